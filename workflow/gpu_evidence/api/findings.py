@@ -1,0 +1,88 @@
+"""What a judge yields."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+from ..store.summary import Timing
+from .resources import Array
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`pixels` returns uint8 of shape (height, width) or (height, width, 3 or 4).
+
+    It is a function so that judging again does not pay for drawing.
+    """
+
+    name: str
+    caption: str
+    pixels: Callable[[], Array]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`draw` fills an empty matplotlib figure of `size` inches."""
+
+    name: str
+    caption: str
+    draw: Callable[["matplotlib.figure.Figure"], None]
+    size: tuple[float, float] = (7, 3.5)
+
+
+@dataclass(frozen=True)
+class Check:
+    """Made by `close`, `equal`, `at_most` and the like. `reason` says why the limit is right."""
+
+    name: str
+    passed: bool
+    observed: float | None
+    limit: float
+    reason: str
+    _: KW_ONLY
+    relation: str = "<="
+    detail: str = ""
+    pictures: Sequence[Picture] = ()
+    self_reported: bool = False
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"the check {self.name!r} has no truth value: yield it, or use `.passed`")
+
+
+@dataclass(frozen=True)
+class Control:
+    """A deliberate bug, with the ordinary checks applied to its output.
+
+    It is caught when every check in `rejected_by` fails, every check in `passes` passes, and
+    every check in `signature`, which describes what this bug should look like, passes.
+    """
+
+    name: str
+    checks: Iterable[Check]
+    _: KW_ONLY
+    rejected_by: Sequence[str]
+    passes: Sequence[str] = ()
+    signature: Iterable[Check] = ()
+    bug: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A named number, string, or list or dict of those. NumPy values are converted."""
+
+    id: str
+    value: object
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One sentence that answers the README's question from the data."""
+
+    text: str
+
+
+Finding = Check | Control | Figure | Answer | Picture | Plot | Timing
+Findings = Iterable[Finding]

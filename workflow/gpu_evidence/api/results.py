@@ -1,0 +1,87 @@
+"""What a judge is given: the saved reference and the saved run."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from ..errors import unknown
+from ..store.record import CaseRecord, Record
+from ..timing.comparison import Comparison
+from ..timing.samples import Samples
+from .resources import Array
+
+Scale = Literal["quick", "full"]
+
+
+class MissingResult(KeyError):
+    """A judge asked for something that was not saved."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Reference(Mapping[str, Array]):
+    """The arrays that the experiment's `reference` function returned; read-only."""
+
+    def __init__(self, arrays: Mapping[str, Array], scale: Scale) -> None:
+        self._arrays = arrays
+        self.scale = scale
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._arrays:
+            raise MissingResult(unknown("reference array", name, self._arrays))
+        return self._arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+
+class CaseResult:
+    """One case of a run: `case[name]` is a readback, `case.events[name]` an event."""
+
+    def __init__(self, run: "Run", saved: CaseRecord) -> None:
+        self._run, self._saved = run, saved
+        self.name = saved.name
+        self.supported = not saved.unsupported
+        self.errors = saved.errors
+        self.events = saved.events
+
+    def __contains__(self, name: str) -> bool:
+        return f"{self.name}/{name}" in self._run.arrays
+
+    def __getitem__(self, name: str) -> Array:
+        key, prefix = f"{self.name}/{name}", f"{self.name}/"
+        if name not in self:
+            saved = (k.removeprefix(prefix) for k in self._run.arrays if k.startswith(prefix))
+            raise MissingResult(f"case {self.name!r}: {unknown('readback', name, saved)}")
+        self._run.consulted.add(key)
+        return self._run.arrays[key]
+
+    def samples(self, name: str) -> Samples:
+        """The raw samples of a `Sample` or `Compare` step."""
+        table = self[name]
+        return Samples(table, self._saved.timed[name], self._run.record.timestamp_period_ns)
+
+    def comparison(self, name: str) -> Comparison:
+        """The result of a `Compare` step. Its verdicts reach the summary without being yielded."""
+        software = self._run.software
+        return Comparison(name, self.samples(name), self._saved.timed[name], software)
+
+
+class Run:
+    """A saved measurement: `run[case]` is that case's result."""
+
+    def __init__(self, record: Record, arrays: Mapping[str, Array]) -> None:
+        self.record, self.arrays = record, arrays
+        self.backend = record.backend
+        self.software = record.adapter.software
+        self.canvas_format = record.canvas_format
+        self.consulted: set[str] = set()
+        self._cases = {case.name: case for case in record.cases}
+
+    def __getitem__(self, name: str) -> CaseResult:
+        if name not in self._cases:
+            raise MissingResult(unknown("case", name, self._cases))
+        return CaseResult(self, self._cases[name])

@@ -1,0 +1,1 @@
+"""The formats of the evidence, and reading and writing them."""

@@ -1,0 +1,89 @@
+"""`summary.json`: what the judge made of a reference or a record."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+Verdict = Literal["pass", "fail", "outdated"]
+Speed = Literal["faster", "slower", "same", "inconclusive"]
+
+
+class CheckResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    passed: bool
+    observed: float | None
+    relation: str
+    limit: float
+    reason: str
+    detail: str = ""
+    self_reported: bool = False
+
+
+class ControlResult(Struct, frozen=True):
+    name: str
+    caught: bool
+    bug: str
+    rejected_by: list[str]
+    """The checks that did reject it."""
+    detail: str
+
+
+class VariantTime(Struct, frozen=True):
+    """Medians for one repeat. A quantity that was not measured is None, never 0."""
+
+    name: str
+    median_ns: float | None
+    encode_ns: float | None = None
+    wait_ns: float | None = None
+    items_per_second: float | None = None
+    bytes_per_second: float | None = None
+
+
+class Interval(Struct, frozen=True):
+    ratio: float
+    low: float
+    high: float
+
+
+class Timing(Struct, frozen=True, kw_only=True):
+    """The second variant against the first: a ratio of times below 1 is faster."""
+
+    name: str
+    verdict: Speed
+    reason: str
+    ratio: float | None = None
+    low: float | None = None
+    high: float | None = None
+    margin: float
+    rounds: int
+    variants: list[VariantTime]
+    quantity: str = "gpu"
+    repeats: int = 1
+    clock_step_ns: float | None = None
+    reset_inside: bool = False
+    aa: Interval | None = None
+    note: str = ""
+
+
+class PictureFile(Struct, frozen=True):
+    file: str
+    caption: str
+
+
+class Summary(Struct, kw_only=True):
+    format: Literal[1] = 1
+    experiment: str
+    verdict: Verdict
+    sources: str
+    inputs: dict[str, str] = field(default_factory=dict)
+    """SHA-256 of everything that was judged, and of the judge."""
+    answer: str = ""
+    checks: list[CheckResult] = field(default_factory=list)
+    controls: list[ControlResult] = field(default_factory=list)
+    figures: dict[str, Any] = field(default_factory=dict)
+    timings: list[Timing] = field(default_factory=list)
+    pictures: list[PictureFile] = field(default_factory=list)
+
+    def failures(self) -> list[str]:
+        checks = [check.name for check in self.checks if not check.passed]
+        return checks + [f"control {c.name}" for c in self.controls if not c.caught]

@@ -1,0 +1,53 @@
+"""How samples are taken. The page gets the schedule and these constants with the plan."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+CLOCK_STEPS = 100
+"""A sample this long is rounded by at most 1%, the default margin."""
+
+BATCHING = {
+    # A quarter over, so that a GPU that speeds up as it warms still gives long enough samples.
+    "clock_steps": CLOCK_STEPS * 1.25,
+    # Under a fine clock too, a batch should reach the steady state that a coarse one forces.
+    "shortest_ns": 2e6,
+    # Far below the two seconds after which a desktop resets its GPU.
+    "longest_wall_ns": 250e6,
+    "most_repeats": 8192,
+    "most_growth": 16,
+}
+WARMUP_ROUNDS = 2
+SOFTWARE_ROUNDS = 6
+
+Row = Sequence[int]
+"""Arm, repeats, encode ns, wait ns, then raw timestamps."""
+
+
+def arm_count(variants: int) -> int:
+    """A comparison times its first variant twice, as the A/A control."""
+    return variants + (variants > 1)
+
+
+def schedule(arms: int, rounds: int) -> list[int]:
+    """Rounds of every arm once. Rotating and mirroring evens out position and predecessor."""
+    turns = ([(start + i) % arms for i in range(arms)] for start in range(arms))
+    cycle = [order for turn in turns for order in (turn, turn[::-1])]
+    return list(chain.from_iterable(cycle[index % len(cycle)] for index in range(rounds)))
+
+
+def choose_repeats(probe: Callable[[int], tuple[float, float, float]]) -> int:
+    """Grows the batch until the shortest variant is long enough, or the longest hits the cap.
+
+    `probe(repeats)` returns the shortest time, the longest wall time and the clock's step, in ns.
+    """
+    repeats = 1
+    while True:
+        shortest, wall, step = probe(repeats)
+        wanted = max(BATCHING["clock_steps"] * step, BATCHING["shortest_ns"])
+        growth = min(1.1 * wanted / max(shortest, 1), BATCHING["most_growth"])
+        affordable = min(repeats * BATCHING["longest_wall_ns"] / wall, BATCHING["most_repeats"])
+        grown = min(math.ceil(repeats * growth), math.floor(affordable))
+        if shortest >= wanted or grown <= repeats:
+            return repeats
+        repeats = grown

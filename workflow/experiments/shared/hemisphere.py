@@ -9,18 +9,23 @@ import gpu_evidence.api as ge
 def tangent_frame(normal: ArrayLike) -> tuple[ge.Array, ge.Array]:
     """Unit vectors t and s such that (t, s, normal) is right-handed."""
     n = np.asarray(normal, np.float64)
-    helper = np.where(np.abs(n[..., 2:]) < 0.9, (0.0, 0.0, 1.0), (0.0, 1.0, 0.0))
-    tangent = np.cross(helper, n)
-    tangent /= np.linalg.norm(tangent, axis=-1, keepdims=True)
-    return tangent, np.cross(n, tangent)
+    x, y, z = n[..., 0], n[..., 1], n[..., 2]
+    # (0, 0, 1) x n, or (0, 1, 0) x n near the poles; written out because np.cross is slow to call.
+    t = np.where(np.abs(z) < 0.9, (-y, x, 0 * z), (z, 0 * y, -x))
+    t /= np.sqrt((t * t).sum(axis=0))
+    s = np.array([y * t[2] - z * t[1], z * t[0] - x * t[2], x * t[1] - y * t[0]])
+    xyz_last = (*range(1, n.ndim), 0)
+    return t.transpose(xyz_last), s.transpose(xyz_last)
 
 
 def cosine_direction(normal: ArrayLike, u: ArrayLike, v: ArrayLike) -> ge.Array:
     """The direction with sin^2(polar angle) = `u` and azimuth 2 pi `v`; all three broadcast."""
     n, u = np.asarray(normal, np.float64), np.asarray(u, np.float64)
     tangent, bitangent = tangent_frame(n)
-    radius, azimuth = np.sqrt(u), 2 * np.pi * np.asarray(v, np.float64)
-    x, y, z = radius * np.cos(azimuth), radius * np.sin(azimuth), np.sqrt(1 - u)
+    # One tangent of the half angle gives both sine and cosine, and costs less than either.
+    slope = np.tan(np.pi * np.asarray(v, np.float64))
+    scale = np.sqrt(u) / (1 + slope**2)
+    x, y, z = scale * (1 - slope**2), 2 * scale * slope, np.sqrt(1 - u)
     # Each component is stored contiguously: NumPy is slow along an innermost axis of three.
     components = np.empty((3, *np.broadcast_shapes(x.shape, n.shape[:-1])))
     for axis in range(3):

@@ -36,7 +36,7 @@ def fresnel_conductor(cos_i: ArrayLike, eta: ArrayLike, k: ArrayLike) -> ge.Arra
     """The same, from vacuum onto the complex index `eta + ik`."""
     absorption = np.asarray(k, np.float64)
     if not (np.isfinite(absorption) & (absorption >= 0)).all():
-        raise ValueError(f"k must be finite and not negative, not {k}")
+        raise ValueError(f"k must be finite and not negative, not {absorption}")
     c, index = _cosine(cos_i), _index(eta) + 1j * absorption
     return np.where(index == 1, 0, _unpolarised(c, np.sqrt(1 - (1 - c**2) / index**2), index))
 
@@ -52,7 +52,7 @@ def _unpolarised(cos_i: ge.Array, cos_t: ge.Array, relative: ge.Array) -> ge.Arr
 def _index(eta: ArrayLike) -> ge.Array:
     index = np.asarray(eta, np.float64)
     if not (np.isfinite(index) & (index > 0)).all():
-        raise ValueError(f"an index of refraction must be finite and positive, not {eta}")
+        raise ValueError(f"an index of refraction must be finite and positive, not {index}")
     return index
 
 
@@ -60,5 +60,5 @@ def _cosine(cos_i: ArrayLike) -> ge.Array:
     c = np.asarray(cos_i, np.float64)
     # The dot product of two unit vectors can leave the range by a few roundings.
     if not ((c >= -1e-12) & (c <= 1 + 1e-12)).all():
-        raise ValueError(f"the cosine of incidence must lie in [0, 1], not {cos_i}")
+        raise ValueError(f"the cosine of incidence must lie in [0, 1], not {c}")
     return np.asarray(np.clip(c, 0, 1))

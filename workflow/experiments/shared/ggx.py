@@ -26,7 +26,7 @@ def ggx_lambda(cosine: ArrayLike, alpha: float) -> ge.Array:
 
 
 def ggx_masking(cos_i: ge.Array, cos_o: ge.Array, alpha: float) -> ge.Array:
-    return 1 / (1 + ggx_lambda(cos_i, alpha) + ggx_lambda(cos_o, alpha))
+    return np.asarray(1 / (1 + ggx_lambda(cos_i, alpha) + ggx_lambda(cos_o, alpha)))
 
 
 def half_vector(incident: ge.Array, outgoing: ge.Array) -> ge.Array:

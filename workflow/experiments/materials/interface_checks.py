@@ -1,0 +1,83 @@
+"""What the smooth interface and the conductor's Fresnel term must obey, in either precision."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+from . import interface
+from .interface import CASES, GLASS, ORDINARY, UPRIGHT, Scattered
+from .metal import ETA, K
+from .precision import Precision
+
+
+def ray_checks(found: Scattered, precision: Precision) -> Iterator[ge.Check]:
+    reason = f"Fresnel's sine and tangent laws, and 0.04 head-on; {precision.value_reason}"
+    expected = np.tile(fresnel_by_angles(), 2)
+    yield ge.close("fresnel", found.fresnel[ORDINARY], expected, precision.value, reason)
+    yield _directions(found, precision)
+    refracts = found.refracted[[interface.BELOW_CRITICAL, interface.ABOVE_CRITICAL]].any(axis=1)
+    reason = f"a refracted ray {precision.critical_step:g} rad below asin(2/3), and none above"
+    yield ge.equal("critical", refracts, np.array([True, False]), reason)
+    yield _weights(found, precision)
+
+
+def fresnel_by_angles() -> ge.Array:
+    """F of the cases, by a formula that shares nothing with the one under test."""
+    incident, eta_i, _, eta_t = (column[UPRIGHT] for column in interface.rays(0))
+    # The laws are 0 / 0 head-on; this close to it they have reached their limit.
+    near = np.maximum(np.arcsin(incident[:, 0]), 1e-8)
+    sine = np.sin(near) * eta_i / eta_t
+    far = np.arcsin(np.minimum(sine, 1))
+    r_s, r_p = np.sin(near - far) / np.sin(near + far), np.tan(near - far) / np.tan(near + far)
+    return np.where(sine < 1, (r_s**2 + r_p**2) / 2, 1)
+
+
+def _directions(found: Scattered, precision: Precision) -> ge.Check:
+    incident, eta_i, normal, eta_t = (column[ORDINARY] for column in interface.rays(0))
+    tangential = incident - np.vecdot(incident, normal)[:, None] * normal
+    # Snell's law and unit length leave one choice on each side of the surface.
+    bent = -(eta_i / eta_t)[:, None] * tangential
+    depth2 = 1 - np.vecdot(bent, bent)[:, None]
+    refracted = np.where(depth2 > 0, bent - np.sqrt(abs(depth2)) * normal, 0)
+    reason = (
+        "unit length, Snell's law and the opposite tangential side, about +z and +y;"
+        f" {precision.value_reason}"
+    )
+    actual = [found.reflected[ORDINARY], found.refracted[ORDINARY]]
+    return ge.close(
+        "directions", actual, [incident - 2 * tangential, refracted], precision.value, reason
+    )
+
+
+def _weights(found: Scattered, precision: Precision) -> ge.Check:
+    entering, leaving = found.refraction_weight[[CASES["enter_0"], CASES["exit_0"]]]
+    parts = {
+        "reflection": (found.reflection_weight[ORDINARY], 1.0),
+        "round_trip": (entering * leaving, 1.0),
+        "entering": (entering, 1 / GLASS**2),
+    }
+    reason = f"reflection 1, in and out again 1, in alone 4/9; {precision.value_reason}"
+    checks = (ge.close(name, *pair, precision.value, reason) for name, pair in parts.items())
+    return ge.all_of("weights", checks)
+
+
+def conductor_checks(
+    conductor: ge.Array, glass: Scattered, precision: Precision
+) -> Iterator[ge.Check]:
+    """`conductor` answers `CONDUCTOR_QUERIES`."""
+    head_on, matched, *as_glass = conductor
+    reason = "matched media reflect nothing, even at grazing incidence"
+    yield ge.equal("matched", [*matched, glass.fresnel[interface.MATCHED]], 0, reason)
+    closed_form = ((ETA - 1) ** 2 + K**2) / ((ETA + 1) ** 2 + K**2)
+    expected = [closed_form, *np.outer(glass.fresnel[interface.AT_COSINES], np.ones(3))]
+    reason = f"the closed form head-on, and the dielectric's F if k = 0; {precision.value_reason}"
+    yield ge.close("conductor", [head_on, *as_glass], expected, precision.value, reason)
+
+
+def events_check(reflections: ge.Array) -> ge.Check:
+    draws, share = reflections.shape[1] * interface.EVENT_DRAWS, fresnel_by_angles()
+    reason = "5 binomial standard errors (false alarms: 6e-7 a case); exact under total reflection"
+    tolerance = 5 * np.sqrt(share * (1 - share) / draws)
+    return ge.close("events", reflections.sum(axis=1) / draws, share, tolerance, reason)

@@ -1,0 +1,92 @@
+"""Steps that run the estimators in the box on the GPU, and the reading of what they save."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+from .box import BOX, FLOOR, LAMP, MISS, PLATE, Scene
+from .box_camera import radiance
+from .estimators import ESTIMATORS
+
+BOX_FILES = (
+    "../shared/random.wgsl",
+    "../shared/hemisphere.wgsl",
+    "../shared/workgroup_sum.wgsl",
+    "../shared/box.wgsl",
+    "../shared/estimators.wgsl",
+)
+ROUNDS_PER_WORKGROUP = 4096
+RENDER = ge.ComputePipeline(ge.Shader([*BOX_FILES, "../shared/box_render.wgsl"]), "render")
+
+
+def job(
+    scene: Scene = BOX,
+    estimator: str = "light",
+    *,
+    rounds: int = 0,
+    seed: int = 0,
+    side: int = 0,
+    label: str = "",
+) -> ge.Buffer:
+    """The `Job` of estimators.wgsl."""
+    lamp, plate = scene.get(LAMP), scene.get(PLATE)
+    reals = np.zeros(8, np.float32)
+    reals[:3] = (lamp.level, lamp.half_side, lamp.facing) if lamp else 0
+    reals[3:5] = (plate.level, plate.half_side) if plate else 0
+    reals[5] = FLOOR in scene
+    counts = np.array([ESTIMATORS.index(estimator), rounds, seed, side], np.uint32)
+    contents = np.concatenate([reals.view(np.uint32), counts])
+    return ge.Buffer(contents, "UNIFORM | COPY_DST", label=label)
+
+
+def probe_pipeline(patch: Mapping[str, str]) -> ge.ComputePipeline:
+    shader = ge.Shader([*BOX_FILES, "../shared/box_probe.wgsl"], patch=patch)
+    return ge.ComputePipeline(shader, "probe")
+
+
+def probe_sums(
+    name: str, pipeline: ge.ComputePipeline, task: ge.Buffer, words: ge.Buffer, rounds: int
+) -> list[ge.Step]:
+    """Saves the sum of every `ROUNDS_PER_WORKGROUP` rounds; see `probe_means`."""
+    workgroups = rounds // ROUNDS_PER_WORKGROUP
+    sums = ge.Buffer(4 * workgroups)
+    bindings = {0: task, 1: words, 2: sums, 3: ge.Buffer(4)}
+    return [ge.Dispatch(pipeline, bindings, workgroups), ge.Read(name, sums)]
+
+
+def probe_means(sums: ge.Array, runs: int) -> ge.Array:
+    return np.asarray(sums.reshape(runs, -1).mean(axis=1, dtype=np.float64) / ROUNDS_PER_WORKGROUP)
+
+
+def render_steps(name: str, task: ge.Buffer, side: int, images: int = 1) -> list[ge.Step]:
+    """Saves images for consecutive seeds; see `rendered`."""
+    dispatch, faces, pairs, _ = _render(task, side, images)
+    return [
+        dispatch,
+        ge.Read(f"{name}/faces", faces, "uint32", (images, side**2)),
+        ge.Read(f"{name}/estimates", pairs, "uint32", (images, side**2 // 2)),
+    ]
+
+
+def preview_steps(task: ge.Buffer, side: int) -> list[ge.Step]:
+    """For a page: one image, read as `radiance`."""
+    dispatch, *_, image = _render(task, side, 1)
+    return [dispatch, ge.Read("radiance", image, "float32", (side, side, 3))]
+
+
+def rendered(case: ge.CaseResult, name: str) -> tuple[ge.Array, ge.Array]:
+    """The faces and the float64 radiance of the images saved by `render_steps`."""
+    faces = case[f"{name}/faces"]
+    estimates = np.ascontiguousarray(case[f"{name}/estimates"]).view(np.float16)
+    return faces, radiance(np.minimum(faces, MISS), estimates.astype(np.float64))
+
+
+def _render(
+    task: ge.Buffer, side: int, images: int
+) -> tuple[ge.Dispatch, ge.Buffer, ge.Buffer, ge.Buffer]:
+    pixels = side**2
+    faces, pairs, image = (ge.Buffer(size * pixels) for size in (4 * images, 2 * images, 12))
+    bindings = {0: task, 1: faces, 2: pairs, 3: image}
+    return ge.Dispatch(RENDER, bindings, (-(-pixels // 128), images)), faces, pairs, image

@@ -38,14 +38,17 @@ def second_hits(origins: ge.Array, direction: ge.Array) -> ge.Array:
 def trace(ids: ge.Array, width: int) -> ge.Array:
     """(r, g, b, number of reflections) per ray, by intersecting and reflecting."""
     once, points = first_hits(camera_origins(ids, width))
-    onward = _reflect(VIEW, FIRST_NORMAL)
+    onward = reflect(VIEW, FIRST_NORMAL)
     twice = once & second_hits(points, onward)
     throughput = np.where(once[:, None], reflectances(ids, width), 1.0)
     throughput[twice] *= SECOND_REFLECTANCE
     reflections = once.astype(int) + twice
-    leaving = np.array([VIEW, onward, _reflect(onward, SECOND_NORMAL)])[reflections]
-    sky = 0.125 + 0.875 * np.maximum(0, leaving[:, 2:])
-    return np.column_stack([throughput * sky, reflections])
+    leaving = np.array([VIEW, onward, reflect(onward, SECOND_NORMAL)])[reflections]
+    return np.column_stack([throughput * sky(leaving), reflections])
+
+
+def sky(direction: ge.Array) -> ge.Array:
+    return np.asarray(0.125 + 0.875 * np.maximum(0, direction[..., 2:]))
 
 
 def _meet_plane(
@@ -56,5 +59,5 @@ def _meet_plane(
     return distance > 0, origins + distance[:, None] * direction
 
 
-def _reflect(direction: ge.Array, normal: ge.Array) -> ge.Array:
+def reflect(direction: ge.Array, normal: ge.Array) -> ge.Array:
     return np.asarray(direction - 2 * (direction @ normal) / (normal @ normal) * normal)

@@ -42,6 +42,7 @@ from .recipes import RandomWords
 from .resources import (
     Array,
     Buffer,
+    BufferBinding,
     Canvas,
     ComputePipeline,
     DepthTest,
@@ -60,6 +61,7 @@ __all__ = [
     "Attachment",
     "Bench",
     "Buffer",
+    "BufferBinding",
     "Canvas",
     "Case",
     "CaseResult",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
+from .located import Located
 from .resources import (
     Array,
     Buffer,
@@ -20,14 +21,14 @@ Bindings = Group | Sequence[Group]
 
 
 @dataclass(frozen=True)
-class Clear:
+class Clear(Located):
     buffer: Buffer
     offset: int = 0
     size: int | None = None
 
 
 @dataclass(frozen=True)
-class Copy:
+class Copy(Located):
     """Without `size`, copies the source from its offset to its end."""
 
     source: Buffer
@@ -47,7 +48,7 @@ class Indirect:
 
 
 @dataclass(frozen=True)
-class Dispatch:
+class Dispatch(Located):
     """As a command by itself, a dispatch gets a compute pass of its own."""
 
     pipeline: ComputePipeline
@@ -56,12 +57,12 @@ class Dispatch:
 
 
 @dataclass(frozen=True)
-class ComputePass:
+class ComputePass(Located):
     dispatches: Sequence[Dispatch]
 
 
 @dataclass(frozen=True)
-class Draw:
+class Draw(Located):
     """One or more draw calls with the same state.
 
     `calls` holds the arguments of `draw` (vertices, instances, first vertex, first instance) or,
@@ -86,7 +87,7 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class RenderPass:
+class RenderPass(Located):
     colours: Sequence[Attachment]
     draws: Sequence[Draw]
     depth: Texture | None = None

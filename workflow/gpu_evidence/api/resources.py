@@ -10,12 +10,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from .located import Located
+
 Array = NDArray[Any]
 BufferBinding = Literal["uniform", "storage", "read-only-storage"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Resource:
+class Resource(Located):
     label: str = ""
     """Names the resource in error messages and for `view.js`."""
 

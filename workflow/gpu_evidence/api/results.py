@@ -66,8 +66,8 @@ class CaseResult:
 
     def comparison(self, name: str) -> Comparison:
         """The result of a `Compare` step. Its verdicts reach the summary without being yielded."""
-        software = self._run.software
-        return Comparison(name, self.samples(name), self._saved.timed[name], software)
+        title = name if name == self.name else f"{self.name}/{name}"
+        return Comparison(title, self.samples(name), self._saved.timed[name], self._run.software)
 
 
 class Run:

@@ -75,6 +75,7 @@ class Summary(Struct, kw_only=True):
     experiment: str
     verdict: Verdict
     sources: str
+    scale: Literal["quick", "full"]
     inputs: dict[str, str] = field(default_factory=dict)
     """SHA-256 of everything that was judged, and of the judge."""
     answer: str = ""

@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 from ..store.summary import Interval
 
-FEWEST_PAIRS = 6
-"""With fewer, even the widest signed-rank interval covers less than 95%."""
-
 _TAIL = 0.025
 _NORMAL_QUANTILE = 1.959963984540054
 _LARGEST_EXACT = 200
@@ -18,7 +15,7 @@ _HALVINGS = 52
 
 
 def paired_ratio(first: NDArray[np.float64], second: NDArray[np.float64]) -> Interval:
-    """second/first from at least `FEWEST_PAIRS` pairs of positive times."""
+    """second/first from at least six pairs of positive times."""
     logs = np.sort(np.log(second / first))
     averages = len(logs) * (len(logs) + 1) // 2
     outside = _averages_outside(len(logs))

@@ -1,7 +1,7 @@
 """How samples are taken. The page gets the schedule and these constants with the plan."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import chain
 
 CLOCK_STEPS = 100
@@ -18,15 +18,22 @@ BATCHING = {
     "most_growth": 16,
 }
 WARMUP_ROUNDS = 2
-SOFTWARE_ROUNDS = 6
-
-Row = Sequence[int]
-"""Arm, repeats, encode ns, wait ns, then raw timestamps."""
+FEWEST_PAIRS = 6
+"""With fewer, even the widest signed-rank interval covers less than 95%."""
 
 
-def arm_count(variants: int) -> int:
-    """A comparison times its first variant twice, as the A/A control."""
-    return variants + (variants > 1)
+def comparison_orders(
+    variants: int, rounds: int, margin: float
+) -> tuple[list[int], list[int], int]:
+    """The order of arms, a short one for software adapters, and how many of each are warm-ups.
+
+    The arm after the last variant is the first variant again: the A/A control.
+    """
+    if rounds < FEWEST_PAIRS or not 0 < margin < 1:
+        raise ValueError(f"needs {FEWEST_PAIRS} rounds or more, and a margin between 0 and 1")
+    arms = variants + (variants > 1)
+    warmups = schedule(arms, WARMUP_ROUNDS)
+    return warmups + schedule(arms, rounds), warmups + schedule(arms, FEWEST_PAIRS), len(warmups)
 
 
 def schedule(arms: int, rounds: int) -> list[int]:

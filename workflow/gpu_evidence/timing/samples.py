@@ -33,7 +33,7 @@ class Samples:
         if period_ns is not None and self.stamps.size:
             # Integers, because stamps exceed 2^53; signed, because they may run backwards.
             ticks = (self.stamps[:, 1::2] - self.stamps[:, ::2]).view(np.int64)
-            self.pass_ns = ticks * period_ns
+            self.pass_ns = ticks.astype(np.float64) * period_ns
             # Gaps between samples show the step even when every pass reads zero.
             gaps = (self.stamps - self.stamps[0, 0]).view(np.int64)
             self.clock_step_ns = float(np.gcd.reduce(gaps, axis=None)) * period_ns or None

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..store.summary import Interval, Speed, Timing, VariantTime
 from .description import clock_step
-from .estimate import FEWEST_PAIRS, paired_ratio
-from .protocol import CLOCK_STEPS
+from .estimate import paired_ratio
+from .protocol import CLOCK_STEPS, FEWEST_PAIRS
 
 TOO_COARSE = "clock too coarse"
 TOO_NOISY = "too noisy"

@@ -1,0 +1,64 @@
+"""Works a page's controls as a reader does, and reads what it shows."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+import support
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+    support.idle(page)
+
+
+def choose(page, label, option):
+    page.get_by_label(label, exact=True).select_option(option)
+    support.idle(page)
+
+
+def slide(page, label, value):
+    page.get_by_label(label, exact=True).fill(str(value))
+    support.idle(page)
+
+
+def text(page, caption):
+    return _figure(page, caption).locator("p").inner_text()
+
+
+def table(page, caption):
+    """The second cell of each row, by its first."""
+    rows = _figure(page, caption).locator("tr").all_inner_texts()
+    return dict(row.split("\t")[:2] for row in rows[1:])
+
+
+def picture(page, caption):
+    """RGB codes, as (row, column, channel)."""
+    width, codes = (
+        _figure(page, caption)
+        .locator("canvas")
+        .evaluate(
+            """(canvas) => {
+              const { width, height } = canvas;
+              return [width, canvas.getContext("2d").getImageData(0, 0, width, height).data.join()];
+            }"""
+        )
+    )
+    return np.array(codes.split(","), int).reshape(-1, width, 4)[..., :3]
+
+
+def canvas(page, label):
+    """RGB codes of a screenshot of a WebGPU canvas."""
+    shot = page.locator(f"canvas[data-label={label}]").screenshot()
+    return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int)
+
+
+def plotted_points(page, caption):
+    """How many points each series of a plot has."""
+    paths = [path.get_attribute("d") for path in _figure(page, caption).locator("path").all()]
+    return [path.count(",") for path in paths]
+
+
+def _figure(page, caption):
+    return page.get_by_role("figure", name=caption, exact=True)

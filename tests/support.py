@@ -1,0 +1,71 @@
+"""Runs the product as a user does, and reads what it wrote."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from gpu_evidence.store.hashes import SUMS, file_hash, files_in, write_sums
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = {"PYTHONPATH": str(ROOT / "workflow"), "COLUMNS": "200", "NO_COLOR": "1"}
+
+
+def call(*command, cwd, env=None, timeout=600):
+    """The finished process; `stdout` holds both streams."""
+    return subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env={**os.environ, **ENVIRONMENT, **(env or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=timeout,
+    )
+
+
+def snakemake_command(*arguments, root=ROOT, **config):
+    settings = ["--config", *(f"{key}={value}" for key, value in config.items())] if config else []
+    start = [sys.executable, "-m", "snakemake", "-s", str(root / "Snakefile"), "--cores", "4"]
+    return [*start, *arguments, *settings]
+
+
+def snakemake(cwd, *arguments, env=None, root=ROOT, **config):
+    return call(*snakemake_command(*arguments, root=root, **config), cwd=cwd, env=env)
+
+
+def cli(cwd, *arguments, env=None):
+    return call(sys.executable, "-m", "gpu_evidence", *arguments, cwd=cwd, env=env)
+
+
+def expect(process, code, *words):
+    """Checks the exit code, that the output has each of the words, and that it has no traceback."""
+    assert process.returncode == code, process.stdout
+    assert "Traceback" not in process.stdout, process.stdout
+    for word in words:
+        assert word in process.stdout, process.stdout
+    return process.stdout
+
+
+def read(path):
+    return json.loads(Path(path).read_text())
+
+
+def summaries(evidence, experiment):
+    runs = evidence.glob(f"runs/*/{experiment}/summary.json")
+    reference = evidence / "reference" / experiment / "summary.json"
+    return {"reference": read(reference)} | {path.parts[-3]: read(path) for path in sorted(runs)}
+
+
+def snapshot(folder):
+    return {name: file_hash(folder / name) for name in files_in(folder)}
+
+
+def rehash(evidence):
+    write_sums(evidence, {name: sha for name, sha in snapshot(evidence).items() if name != SUMS})
+
+
+def idle(page):
+    """Waits until the page has done everything that it was asked to."""
+    page.wait_for_selector("body:not([data-state=busy])", state="attached")

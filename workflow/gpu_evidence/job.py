@@ -1,0 +1,112 @@
+"""What each rule runs: `python -m gpu_evidence.job STAGE LOG [OUTPUT]`.
+
+Every job pays for its imports, so each stage imports its own.
+"""
+
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .errors import SetupError
+from .planning.sheet import MESSAGES, REFERENCE, SHEET, TIMED, Result, RunSheet
+from .planning.sources import ExperimentFolder
+from .store.documents import read_json
+from .store.hashes import file_hash, files_in, write_sums
+
+
+def main(stage: str, log: str, output: str = "") -> int:
+    # Every write is atomic, so there is nothing to tidy, and no traceback is called for.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    title = stage
+    try:
+        sheet = read_json(SHEET, RunSheet)
+        if stage == "publish":
+            from .publish.from_build import publish
+
+            green, words = publish(sheet)
+            _leave_message(title, log, words)
+            return 0 if green else 1
+        result = sheet.result_for(output)
+        title = f"{stage} {result.experiment}" + f" on {result.subject}" * (
+            result.subject != REFERENCE
+        )
+        folder = ExperimentFolder(Path(sheet.settings.source).resolve() / result.experiment)
+        with _building(Path(output)) as scratch:
+            _run_stage(stage, sheet, result, folder, scratch, Path(log))
+        return 0
+    except (SetupError, OSError) as error:
+        _leave_message(title, log, f"ERROR in {title}: {error}")
+        return 2
+
+
+def _run_stage(
+    stage: str, sheet: RunSheet, result: Result, folder: ExperimentFolder, output: Path, log: Path
+) -> None:
+    from .measure.exclusion import machine_lock
+
+    settings, reference = sheet.settings, sheet.reference_of(folder.name)
+    arrays = Path(reference.raw, "arrays.npz")
+    sheet.refuse_edits({folder.name: folder})
+    is_study = result.subject in ("cpu", "peers")
+    timed = stage == "measure" and (is_study or Path(reference.raw, TIMED).exists())
+    with machine_lock(alone=timed):
+        if stage == "reference":
+            from .reference.build import build_reference
+
+            build_reference(folder, settings.scale, output)
+        elif stage == "measure":
+            from .measure.supervisor import Assignment, supervise
+
+            job = Assignment(str(folder.path), result.subject, reference.raw, str(output), settings)
+            supervise(job, log)
+        else:
+            from .judge.summarise import judge_reference, judge_run
+            from .store.summary import Summary
+
+            if result.subject == REFERENCE:
+                judge_reference(folder, settings.scale, arrays, output)
+            else:
+                base = read_json(Path(reference.judged, "summary.json"), Summary)
+                judge_run(folder, arrays, base, Path(result.raw), output)
+
+
+@contextmanager
+def _building(output: Path) -> Iterator[Path]:
+    """The output appears in one step, complete and with its hashes, or not at all."""
+    scratch = output.with_name(f".{output.name}.{os.getpid()}")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        write_sums(scratch, {name: file_hash(scratch / name) for name in files_in(scratch)})
+        if not output.exists():
+            scratch.rename(output)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _leave_message(title: str, log: str, words: str) -> None:
+    try:
+        (MESSAGES / title).write_text(words, "utf-8")
+    except OSError:
+        print(words, file=sys.stderr)
+    with suppress(OSError), Path(log).open("a", encoding="utf-8") as file:
+        print(words, file=file)
+
+
+def _end_with_parent(parent: int) -> None:
+    """After `kill -9`, Snakemake's jobs would otherwise run on."""
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""From saved arrays to summaries. Pure: no GPU, no browser, no clock."""

@@ -1,0 +1,53 @@
+"""Checks that hold for every run, whatever the experiment."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import api as ge
+from ..store.summary import Summary
+from .tally import absent
+
+
+def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
+    cases = run.record.cases
+    errors = [
+        f"{case.name}: {error.place} {error.kind}: {error.message}".replace(":  ", ": ", 1)
+        for case in cases
+        for error in case.errors
+    ]
+    yield absent("no WebGPU errors", errors, "after an error or a lost device, readbacks are stale")
+    lacking = [
+        f"{case.name} needs {', '.join(case.unsupported)}"
+        for case in cases
+        if case.unsupported and not case.optional
+    ]
+    yield absent("adapter supports the plan", lacking, "a case that did not run has shown nothing")
+    if run.backend in ("chrome", "browser"):
+        hidden = ["the tab was hidden"] * run.record.hidden
+        yield absent("page stayed visible", hidden, "a browser throttles a hidden tab")
+    # A case's name may begin with another's, so a readback goes to the longest match.
+    controls = {f"{case.name}/": case.control for case in cases}
+    broken = [
+        f"{name} at {np.argwhere(~np.isfinite(array))[0].tolist()}"
+        for name, array in run.arrays.items()
+        if array.dtype.kind in "fc"
+        and not np.isfinite(array).all()
+        and not controls.get(max(filter(name.startswith, controls), key=len, default=""))
+    ]
+    yield absent("readbacks are finite", broken, "WGSL gives NaN and infinity no meaning")
+
+
+def coverage_check(run: ge.Run, found: Summary, own_checks: int) -> ge.Check:
+    """The judge has looked at everything that a verdict would rest on."""
+    gaps = ["the judge yielded no check"] * (own_checks == 0)
+    judged = {control.name for control in found.controls}
+    for case in run.record.cases:
+        if case.control and not case.unsupported and case.name not in judged:
+            gaps.append(f"no Control was yielded for the case {case.name}")
+        for name, timed in case.timed.items():
+            prefixes = (f"{case.name}/{name}/{variant.name}/" for variant in timed.variants)
+            for prefix in prefixes if timed.margin else ():
+                if not any(key.startswith(prefix) for key in run.consulted):
+                    gaps.append(f"nothing under {prefix} was looked at, though it was timed")
+    return absent("everything was judged", gaps, "nothing is skipped into green")

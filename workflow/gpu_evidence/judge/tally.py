@@ -1,0 +1,124 @@
+"""Collects what judges yield."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import api as ge
+from ..errors import unknown
+from ..planning.sources import ExperimentFolder
+from ..reference.loader import explain
+from ..store.summary import CheckResult, ControlResult, Summary
+
+Drawing = ge.Picture | ge.Plot
+
+
+class Tally:
+    def __init__(self, folder: ExperimentFolder, scale: ge.Scale) -> None:
+        self._folder = folder
+        self.summary = Summary(
+            experiment=folder.name, verdict="fail", sources=folder.sources, scale=scale
+        )
+        self.drawings: list[Drawing] = []
+
+    def hear(self, judge: Callable[[], ge.Findings]) -> None:
+        """A judge that trips over a bad record has found a failure, so that is data too."""
+        try:
+            with np.errstate(all="ignore"):
+                findings = judge()
+                if findings is None:
+                    raise TypeError("a judge must yield its checks")
+                for finding in findings:
+                    self.add(finding)
+        except Exception as error:
+            reason = "every check has to be reached"
+            detail = explain(self._folder, error)
+            self.add(ge.Check("judge finished", False, 1, 0, reason, detail=detail))
+
+    def add(self, finding: ge.Finding) -> None:
+        summary = self.summary
+        match finding:
+            case ge.Check():
+                summary.checks.append(_check_result(finding))
+                self.drawings += [
+                    ge.Picture(f"{finding.name}-{p.name}", f"{finding.name}: {p.caption}", p.pixels)
+                    for p in finding.pictures
+                ]
+            case ge.Control():
+                summary.controls.append(_control_result(finding))
+            case ge.Figure(name, value):
+                if name in summary.figures:
+                    raise ValueError(f"the figure {name!r} is yielded twice")
+                summary.figures[name] = _plain(value)
+            case ge.Answer(text):
+                summary.answer = text
+            case ge.Timing():
+                summary.timings.append(finding)
+            case ge.Picture() | ge.Plot():
+                self.drawings.append(finding)
+            case _:
+                raise TypeError(f"a judge yields findings, not {type(finding).__name__}")
+
+    def close(self) -> Summary:
+        names = Counter(check.name for check in self.summary.checks)
+        if twice := [name for name, count in names.items() if count > 1]:
+            self.add(absent("names are unique", twice, "a name has to say which check failed"))
+        self.summary.verdict = "fail" if self.summary.failures() else "pass"
+        return self.summary
+
+
+def absent(name: str, problems: list[str], reason: str) -> ge.Check:
+    """A check that passes when there are no problems, and quotes the first few."""
+    detail = "\n".join(problems[:3] + [f"and {len(problems) - 3} more"] * (len(problems) > 3))
+    return ge.Check(name, not problems, len(problems), 0, reason, detail=detail)
+
+
+def _check_result(check: ge.Check) -> CheckResult:
+    if not math.isfinite(check.limit):
+        raise ValueError(f"the check {check.name!r} needs a finite limit")
+    return CheckResult(
+        check.name,
+        bool(check.passed),
+        _plain(None if check.observed is None else float(check.observed)),
+        check.relation,
+        float(check.limit),
+        check.reason,
+        check.detail,
+        check.self_reported,
+    )
+
+
+def _control_result(control: ge.Control) -> ControlResult:
+    checks = list(control.checks)
+    names = {check.name for check in checks}
+    for name in {*control.rejected_by, *control.passes} - names:
+        raise ValueError(f"control {control.name!r}: {unknown('check', name, names)}")
+    rejecting = {check.name: check.detail for check in checks if not check.passed}
+    problems = ["it names no check to reject it"] * (not control.rejected_by)
+    problems += [
+        f"{name} did not reject it" for name in control.rejected_by if name not in rejecting
+    ]
+    problems += [
+        f"{name} should pass: {rejecting[name]}" for name in control.passes if name in rejecting
+    ]
+    problems += [f"signature {c.name}: {c.detail}" for c in control.signature if not c.passed]
+    detail = "; ".join(problems) or rejecting[control.rejected_by[0]]
+    return ControlResult(control.name, not problems, control.bug, list(rejecting), detail)
+
+
+def _plain(value: object) -> Any:
+    """As strict JSON has it: lists for arrays, and null for what is not finite."""
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    raise TypeError(f"a figure cannot hold a {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""Plays a plan and saves the raw record. Nothing here judges."""

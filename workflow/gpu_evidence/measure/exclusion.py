@@ -1,0 +1,28 @@
+"""Keeps a timing job alone on the machine: it takes for itself a lock that other jobs share."""
+
+import getpass
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import ReadWriteLock
+
+LOCK_VARIABLE = "GPU_EVIDENCE_LOCK"
+
+
+@contextmanager
+def machine_lock(alone: bool) -> Iterator[None]:
+    path = Path(os.environ.get(LOCK_VARIABLE) or _default_path())
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = ReadWriteLock(path)
+    with lock.write_lock() if alone else lock.read_lock():
+        yield
+
+
+def _default_path() -> Path:
+    # Not TMPDIR, which schedulers and shells set per job.
+    if os.name == "posix":
+        return Path(f"/tmp/gpu-evidence-{os.getuid()}/machine.lock")
+    return Path(tempfile.gettempdir(), f"gpu-evidence-{getpass.getuser()}", "machine.lock")

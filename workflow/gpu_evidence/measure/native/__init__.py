@@ -1,0 +1,1 @@
+"""The wgpu player. `page/` holds its twin for the browser."""

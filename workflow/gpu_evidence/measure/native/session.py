@@ -1,0 +1,56 @@
+"""The wgpu player, step by step, for a study that times our kernel beside a peer."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from ... import api as ge
+from ...errors import SetupError
+from ...planning.sources import ExperimentFolder
+from ...reference.compiler import Compiler
+from ...reference.resource_table import Json
+from ...store.arrays import Arrays
+from ...store.record import CaseRecord
+from .adapters import TIMESTAMPS, NativeAdapter
+from .player import Player
+
+
+class Session:
+    def __init__(
+        self,
+        folder: ExperimentFolder,
+        scale: ge.Scale,
+        adapter: NativeAdapter,
+        features: Sequence[str],
+        limits: Mapping[str, int],
+    ) -> None:
+        if lacking := adapter.lacks([*features, TIMESTAMPS], limits):
+            raise SetupError(f"{adapter.identity.name} lacks {', '.join(lacking)}")
+        self._compiler, self._scopes = Compiler(folder, scale), map(str, count())
+        table = self._compiler.table
+        self._player = Player(adapter, features, limits, table.descriptors, table.data)
+
+    def play(self, steps: Sequence[ge.Step]) -> Arrays:
+        return self._run(self._compiler.steps(next(self._scopes), steps))
+
+    def timed(self, variant: ge.Variant) -> ge.ClockedVariant:
+        compiled = self._compiler.variant(variant, f"{next(self._scopes)}/", marked=True)
+        stopwatch = self._player.stopwatch(compiled, 2, span=True)
+
+        def batch(repeats: int) -> float:
+            *_, start, end = stopwatch.sample(repeats)
+            return (end - start) * (self._player.period_ns or 0)
+
+        return ge.ClockedVariant(
+            batch,
+            lambda: self.play(variant.reads),
+            items=variant.items,
+            bytes=variant.bytes,
+            resets=bool(variant.reset),
+        )
+
+    def _run(self, steps: list[Json]) -> Arrays:
+        case = CaseRecord("")
+        arrays = self._player.play(steps, case)
+        for error in case.errors:
+            raise SetupError(f"{error.place}: {error.kind}: {error.message}")
+        return arrays

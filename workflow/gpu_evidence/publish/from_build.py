@@ -1,0 +1,61 @@
+"""The last job: publishes what this run built, and says whether all of it is green."""
+
+import shutil
+from pathlib import Path
+
+from ..planning.sheet import REFERENCE, TIMED, Result, RunSheet
+from ..planning.sources import find_experiments
+from ..store.documents import read_json
+from ..store.hashes import read_sums
+from ..store.layout import REPORT, page_unit, reference_unit, run_unit
+from ..store.record import Record
+from ..store.summary import Summary
+from .edition import File, Files, editing
+from .reconcile import reconcile
+from .verdicts import verdict_table
+
+# Enough to switch between a few settings, or undo an edit, without measuring again.
+_BUILDS_KEPT = 4
+
+
+def publish(sheet: RunSheet) -> tuple[bool, str]:
+    """Whether every verdict is a pass, and the closing words."""
+    settings = sheet.settings
+    found = find_experiments(Path(settings.source))
+    sheet.refuse_edits(found)
+    units = []
+    with editing(Path(settings.evidence)) as edition:
+        for result in sheet.results:
+            files = _built(result.raw) | _built(result.judged)
+            if result.subject == REFERENCE:
+                unit = reference_unit(result.experiment, settings.scale)
+                files.pop(TIMED, None)
+                page = {
+                    n.removeprefix("page/"): files.pop(n)
+                    for n in list(files)
+                    if n.startswith("page/")
+                }
+                edition.put(page_unit(result.experiment, settings.scale), page)
+            else:
+                target = read_json(files["record.json"].path, Record).target
+                unit = run_unit(target, result.experiment)
+            edition.put(unit, files)
+            units.append(unit)
+        reconcile(edition, found)
+        summaries = {u: read_json(edition.units[u]["summary.json"].path, Summary) for u in units}
+    for result in sheet.results:
+        _prune(result)
+    green = all(summary.verdict == "pass" for summary in summaries.values())
+    return green, f"{verdict_table(summaries)}\nReport: {Path(settings.evidence, REPORT)}"
+
+
+def _built(folder: str) -> Files:
+    return {name: File(Path(folder, name), sha) for name, sha in read_sums(Path(folder)).items()}
+
+
+def _prune(result: Result) -> None:
+    for used in map(Path, (result.raw, result.judged)):
+        others = [folder for folder in used.parent.iterdir() if folder != used]
+        others.sort(key=lambda folder: folder.stat().st_mtime, reverse=True)
+        for folder in others[_BUILDS_KEPT - 1 :]:
+            shutil.rmtree(folder, ignore_errors=True)

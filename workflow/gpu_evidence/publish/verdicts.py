@@ -1,0 +1,46 @@
+"""The short table that ends a run."""
+
+from collections.abc import Mapping
+
+from ..store.layout import experiment_of
+from ..store.summary import Summary
+
+_MOST_FAILURES_SHOWN = 3
+
+
+def column_of(unit: str) -> str:
+    kind, owner, *rest = unit.split("/")
+    return owner if kind == "runs" else "-".join(["reference", *rest])
+
+
+def verdict_matrix(summaries: Mapping[str, Summary]) -> list[list[str]]:
+    """A header, then a row per experiment."""
+    cells = {(experiment_of(u), column_of(u)): s.verdict for u, s in summaries.items()}
+    columns = list(dict.fromkeys(column_of(unit) for unit in sorted(summaries)))
+    return [["experiment", *columns]] + [
+        [name, *(cells.get((name, column), "-") for column in columns)]
+        for name in sorted({name for name, _ in cells})
+    ]
+
+
+def verdict_table(summaries: Mapping[str, Summary]) -> str:
+    # Laid out by hand: importing rich would take longer than the rest of a run with nothing to do.
+    rows = verdict_matrix(summaries)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    for unit, summary in sorted(summaries.items()):
+        failures = failure_lines(summary)
+        lines += [f"FAIL {unit}: {line}" for line in failures[:_MOST_FAILURES_SHOWN]]
+        if (more := len(failures) - _MOST_FAILURES_SHOWN) > 0:
+            lines.append(f"FAIL {unit}: and {more} more")
+    return printable("\n".join(lines)) + "\n"
+
+
+def failure_lines(summary: Summary) -> list[str]:
+    checks = [f"{check.name}: {check.detail}" for check in summary.checks if not check.passed]
+    return checks + [f"control {c.name}: {c.detail}" for c in summary.controls if not c.caught]
+
+
+def printable(text: str) -> str:
+    """A stranger's text may hold escape codes for the terminal, which XML also forbids."""
+    return "".join(c if c == "\n" or c.isprintable() else " " for c in text)

@@ -1,0 +1,111 @@
+"""Imports an experiment's Python, and explains its mistakes by file and line."""
+
+import importlib
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import CodeType
+from typing import TypeVar
+
+from ..errors import SetupError
+from ..paths import LIBRARY
+from ..planning.sources import ExperimentFolder
+from ..store.hashes import digest
+
+_PACKAGE = "_experiments_"
+
+Definition = TypeVar("Definition")
+
+
+class _FromSource(SourceFileLoader):
+    """Cached bytecode goes by size and modification time, and would hide some edits."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.startswith(_PACKAGE) else None
+        if spec and spec.origin and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = cls(name, spec.origin)
+        return spec
+
+
+sys.meta_path.insert(0, _FromSource)
+
+
+def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definition]) -> Definition:
+    """The folder of experiments becomes a package, so relative imports reach shared files."""
+    root = str(folder.path.parent)
+    package = _PACKAGE + digest(root)[:8]
+    if package not in sys.modules:
+        spec = ModuleSpec(package, None, is_package=True)
+        spec.submodule_search_locations = [root]
+        sys.modules[package] = module_from_spec(spec)
+    with explained(folder):
+        module = importlib.import_module(f"{package}.{folder.name}.{file}")
+    definition = getattr(module, variable, None)
+    if not isinstance(definition, kind):
+        expected = f"{variable} = ge.{kind.__name__}(...)"
+        raise SetupError(f"{folder.name}/{file}.py must define `{expected}`")
+    return definition
+
+
+@contextmanager
+def explained(folder: ExperimentFolder) -> Iterator[None]:
+    try:
+        yield
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(explain(folder, error)) from error
+
+
+def explain(folder: ExperimentFolder, error: Exception) -> str:
+    """The innermost line of the experiment's own code, and the cause. No absolute paths."""
+    frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno))
+        cause = f"SyntaxError: {error.msg}"
+    if isinstance(error, ModuleNotFoundError) and folder.has(f"{error.name}.py"):
+        cause += f". Import a file of the same folder as `from . import {error.name}`"
+    own = [f"{folder.relative(file)}:{line}" for file, line in frames if Path(file) in folder.files]
+    place = own[-1] if own else f"{folder.name}/experiment.py"
+    root = str(folder.path.parent)
+    cause = cause.replace(root + os.sep, "").replace(f"{_PACKAGE}{digest(root)[:8]}.", "")
+    return f"{place}: {cause}"
+
+
+@contextmanager
+def only_hashed_files(folder: ExperimentFolder) -> Iterator[None]:
+    """Refuses an experiment that reads a neighbour which its hash does not cover."""
+    opened: list[str] = []
+
+    def note(event: str, arguments: tuple[object, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | os.PathLike):
+            opened.append(os.path.abspath(arguments[0]))  # noqa: PTH100
+
+    sys.addaudithook(note)
+    yield
+    for file in {Path(name) for name in opened} - folder.files:
+        if not file.is_relative_to(folder.path.parent) or not file.is_file():
+            continue
+        name = folder.relative(file)
+        installed = any(file.is_relative_to(p) for p in (sys.prefix, sys.base_prefix, folder.path))
+        if not installed and not _in_library(file) and "/." not in f"/{name}":
+            raise SetupError(
+                f"{folder.name} reads {name}, but an edit to that file would go unnoticed. "
+                f'Name it in one plain string, "../{name}".'
+            )
+
+
+def _in_library(file: Path) -> bool:
+    return file.is_relative_to(LIBRARY) and not file.is_relative_to(LIBRARY / "bundle")

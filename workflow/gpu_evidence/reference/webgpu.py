@@ -1,0 +1,66 @@
+"""Constants from the WebGPU specification."""
+
+import re
+
+BUFFER_USAGES = {
+    "COPY_SRC": 4,
+    "COPY_DST": 8,
+    "INDEX": 16,
+    "VERTEX": 32,
+    "UNIFORM": 64,
+    "STORAGE": 128,
+    "INDIRECT": 256,
+}
+TEXTURE_USAGES = {
+    "COPY_SRC": 1,
+    "COPY_DST": 2,
+    "TEXTURE_BINDING": 4,
+    "STORAGE_BINDING": 8,
+    "RENDER_ATTACHMENT": 16,
+}
+ROW_ALIGNMENT = 256
+
+DEFAULT_LIMITS = {
+    "maxTextureDimension1D": 8192,
+    "maxTextureDimension2D": 8192,
+    "maxTextureDimension3D": 2048,
+    "maxTextureArrayLayers": 256,
+    "maxBindGroups": 4,
+    "maxBindingsPerBindGroup": 1000,
+    "maxDynamicUniformBuffersPerPipelineLayout": 8,
+    "maxDynamicStorageBuffersPerPipelineLayout": 4,
+    "maxSampledTexturesPerShaderStage": 16,
+    "maxSamplersPerShaderStage": 16,
+    "maxStorageBuffersPerShaderStage": 8,
+    "maxStorageTexturesPerShaderStage": 4,
+    "maxUniformBuffersPerShaderStage": 12,
+    "maxUniformBufferBindingSize": 64 << 10,
+    "maxStorageBufferBindingSize": 128 << 20,
+    "maxVertexBuffers": 8,
+    "maxBufferSize": 256 << 20,
+    "maxVertexAttributes": 16,
+    "maxVertexBufferArrayStride": 2048,
+    "maxInterStageShaderVariables": 16,
+    "maxColorAttachments": 8,
+    "maxColorAttachmentBytesPerSample": 32,
+    "maxComputeWorkgroupStorageSize": 16 << 10,
+    "maxComputeInvocationsPerWorkgroup": 256,
+    "maxComputeWorkgroupSizeX": 256,
+    "maxComputeWorkgroupSizeY": 256,
+    "maxComputeWorkgroupSizeZ": 64,
+    "maxComputeWorkgroupsPerDimension": 65535,
+}
+DEFAULT_ALIGNMENTS = {
+    "minUniformBufferOffsetAlignment": 256,
+    "minStorageBufferOffsetAlignment": 256,
+}
+
+_PLAIN_FORMAT = re.compile(r"(r|rg|rgba|bgra|depth)(8|16|32)(unorm|uint|snorm|sint|float)(-srgb)?")
+_NUMBER = {"unorm": "uint", "uint": "uint", "snorm": "int", "sint": "int", "float": "float"}
+
+
+def texel_layout(format: str) -> tuple[str, int]:
+    """NumPy's type and the number of channels."""
+    if not (match := _PLAIN_FORMAT.fullmatch(format)):
+        raise ValueError(f"the format {format!r} is packed or compressed and has no array form")
+    return _NUMBER[match[3]] + match[2], 1 if match[1] == "depth" else len(match[1])

@@ -1,0 +1,66 @@
+"""Where things are in an evidence folder.
+
+A unit is a folder that is replaced as a whole: a reference, a page or a run.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import SetupError
+from .hashes import SUMS, read_sums
+
+REPORT = "index.html"
+_NOT_EVIDENCE = "so it is not evidence and will not be touched. Name a new or empty folder."
+
+
+def reference_unit(experiment: str, scale: str) -> str:
+    return f"reference/{experiment}" + "/full" * (scale == "full")
+
+
+def page_unit(experiment: str, scale: str) -> str:
+    return f"pages/{experiment}" + "/full" * (scale == "full")
+
+
+def run_unit(target: str, experiment: str) -> str:
+    return f"runs/{target}/{experiment}"
+
+
+def experiment_of(unit: str) -> str:
+    return unit.split("/")[2 if unit.startswith("runs/") else 1]
+
+
+def unit_of(name: str) -> str | None:
+    """The unit that holds a file; None for the report and for what does not belong."""
+    kind, *rest = name.split("/")
+    if kind not in ("reference", "pages", "runs"):
+        return None
+    depth = 2 if kind == "runs" or (len(rest) > 2 and rest[1] == "full") else 1
+    return "/".join([kind, *rest[:depth]]) if len(rest) > depth else None
+
+
+def units_of(names: Iterable[str], kind: str) -> list[str]:
+    return sorted({unit for name in names if (unit := unit_of(name)) and unit.startswith(kind)})
+
+
+def read_index(evidence: Path) -> dict[str, str]:
+    """The hashes of an evidence folder. Anything else is refused, whatever it is called."""
+    if not evidence.is_dir():
+        raise SetupError(f"{evidence} is not a folder")
+    if not (evidence / SUMS).is_file():
+        raise SetupError(f"{evidence} has no {SUMS}, {_NOT_EVIDENCE}")
+    sums = read_sums(evidence)
+    if REPORT not in sums:
+        raise SetupError(f"{evidence / SUMS} lists no {REPORT}, {_NOT_EVIDENCE}")
+    for name in sums:
+        if name != REPORT and not unit_of(name):
+            raise SetupError(f"{evidence / SUMS} lists {name}, {_NOT_EVIDENCE}")
+    return sums
+
+
+def check_destination(evidence: Path) -> dict[str, str]:
+    """As `read_index`, but a folder that is new or empty is welcome too."""
+    if evidence.resolve() in (Path.cwd(), *Path.cwd().parents):
+        raise SetupError(f"{evidence} holds the working directory and cannot be the evidence")
+    if not evidence.exists() or (evidence.is_dir() and not any(evidence.iterdir())):
+        return {}
+    return read_index(evidence)

@@ -1,0 +1,98 @@
+"""A comparison as a small SVG: every raw sample, and each ratio's interval against the margin.
+
+Written by hand because a sweep has dozens of these per target, and matplotlib would take a
+fifth of a second and 15 KB for each.
+"""
+
+import math
+from collections.abc import Iterator
+from html import escape
+
+import numpy as np
+
+from ..store.summary import Interval
+from .comparison import Comparison
+from .units import duration
+
+_COLOURS = ("#3b82c4", "#e07b28", "#3a9d5d", "#c2477f", "#8b6bd1", "#b59a1f")
+_GREY = "#858c96"
+_LEFT, _TOP, _WIDTH, _HEIGHT = 64, 26, 270, 150
+_RIGHT = _LEFT + _WIDTH + 30
+
+
+def comparison_svg(comparison: Comparison) -> str | None:
+    if comparison.spans(0) is None:
+        return None
+    parts = "".join([*_samples(comparison), *_intervals(comparison)])
+    size = f'width="640" height="{_TOP + _HEIGHT + 24}" viewBox="0 0 640 {_TOP + _HEIGHT + 24}"'
+    style = f'font-family="sans-serif" font-size="11" fill="{_GREY}" stroke-linecap="round"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{parts}</svg>\n'
+
+
+def _samples(comparison: Comparison) -> Iterator[str]:
+    names = comparison.variants + ["A/A"] * (len(comparison.variants) > 1)
+    times = np.array([comparison.spans(arm) for arm in range(len(names))]) / comparison.repeats
+    low, high = times.min(), times.max()
+    rows = np.rint(_TOP + 4 + (_HEIGHT - 8) * (high - times) / (high - low or 1)).astype(int)
+    columns = np.rint(np.linspace(_LEFT + 5, _LEFT + _WIDTH - 5, times.shape[1])).astype(int)
+    yield _frame(_LEFT)
+    legend = ""
+    for arm, name in enumerate(names):
+        colour = _colour(comparison, arm)
+        dots = "".join(f"M{x} {y}h0" for x, y in zip(columns, rows[arm], strict=True))
+        yield f'<path d="{dots}" stroke="{colour}" stroke-width="4" opacity=".8"/>'
+        legend += f'<tspan fill="{colour}">● {_plain(name)} </tspan>'
+    yield f'<text x="{_LEFT}" y="16">{legend}</text>'
+    yield _text(_LEFT - 4, _TOP + 9, duration(high), "end")
+    yield _text(_LEFT - 4, _TOP + _HEIGHT, duration(low), "end")
+    rounds = f"{times.shape[1]} rounds; time per repeat in batches of {comparison.repeats}"
+    yield _text(_LEFT + _WIDTH / 2, _TOP + _HEIGHT + 16, rounds, "middle")
+
+
+def _intervals(comparison: Comparison) -> Iterator[str]:
+    timings = comparison.timings()
+    rows: list[tuple[str, str, Interval]] = [
+        (_colour(comparison, arm), t.verdict, Interval(t.ratio, t.low, t.high))
+        for arm, t in enumerate(timings, 1)
+        if t.ratio and t.low and t.high
+    ]
+    rows += [(_GREY, "A/A", timings[0].aa)] if timings[0].aa else []
+    yield _frame(_RIGHT)
+    if not rows:
+        yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT / 2, timings[0].reason, "middle")
+        return
+    margin = math.log1p(comparison.margin)
+    ends = [math.log(end) for *_, interval in rows for end in (interval.low, interval.high)]
+    low, high = min(*ends, -2 * margin), max(*ends, 2 * margin)
+
+    def x(log_ratio: float) -> int:
+        return round(_RIGHT + 12 + (_WIDTH - 24) * (log_ratio - low) / (high - low))
+
+    band = f'x="{x(-margin)}" y="{_TOP}" width="{max(x(margin) - x(-margin), 1)}"'
+    yield f'<rect {band} height="{_HEIGHT}" opacity=".25"/>'
+    for index, (colour, word, interval) in enumerate(rows):
+        y = round(_TOP + _HEIGHT * (index + 0.7) / len(rows))
+        start, middle, end = (x(math.log(v)) for v in (interval.low, interval.ratio, interval.high))
+        yield f'<path d="M{start} {y}H{end}" stroke="{colour}" stroke-width="2"/>'
+        yield f'<circle cx="{middle}" cy="{y}" r="3.5" fill="{colour}"/>'
+        numbers = f"{word}: {interval.ratio:.4g} ({interval.low:.4g} to {interval.high:.4g})"
+        yield _text(_RIGHT + 6, y - 8, numbers, "start")
+    caption = f"ratio to {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"
+    yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT + 16, caption, "middle")
+
+
+def _colour(comparison: Comparison, arm: int) -> str:
+    return _GREY if arm == len(comparison.variants) else _COLOURS[arm % len(_COLOURS)]
+
+
+def _frame(left: int) -> str:
+    box = f'x="{left}" y="{_TOP}" width="{_WIDTH}" height="{_HEIGHT}"'
+    return f'<rect {box} fill="none" stroke="{_GREY}" opacity=".5"/>'
+
+
+def _text(x: float, y: float, words: str, anchor: str) -> str:
+    return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}">{_plain(words)}</text>'
+
+
+def _plain(words: str) -> str:
+    return escape("".join(filter(str.isprintable, words)))

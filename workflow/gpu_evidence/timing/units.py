@@ -1,0 +1,16 @@
+"""Times and rates for people."""
+
+NANOSECONDS = {"s": 1e9, "ms": 1e6, "µs": 1e3, "ns": 1.0}
+
+
+def duration(ns: float | None) -> str:
+    if ns is None:
+        return "–"  # noqa: RUF001
+    unit = next((unit for unit, size in NANOSECONDS.items() if abs(ns) >= size), "ns")
+    return f"{ns / NANOSECONDS[unit]:.4g} {unit}"
+
+
+def rate(per_second: float, unit: str) -> str:
+    prefixes = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3}
+    prefix = next((prefix for prefix, size in prefixes.items() if per_second >= size), "")
+    return f"{per_second / prefixes.get(prefix, 1):.4g} {prefix}{unit}/s"

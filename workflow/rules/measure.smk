@@ -1,0 +1,21 @@
+rule measure:
+    input:
+        reference_arrays,
+    output:
+        directory(HOME + "/{subject}/{key}"),
+    log:
+        LOGS + "/{subject}-{key}.log",
+    wildcard_constraints:
+        subject="chrome|wgpu|peers",
+    conda:
+        ENVIRONMENT
+    params:
+        job=command,
+    shell:
+        "{params.job} measure {log:q} {output:q}"
+
+
+# A rule of its own, so that a cluster need not give it a GPU.
+use rule measure as measure_cpu with:
+    wildcard_constraints:
+        subject="cpu",

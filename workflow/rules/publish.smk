@@ -1,0 +1,13 @@
+# With no output this rule runs every time: red stays red, and deleted evidence comes back.
+rule publish:
+    localrule: True
+    input:
+        all_results,
+    log:
+        ".gpu-evidence/publish.log",
+    conda:
+        ENVIRONMENT
+    params:
+        job=command,
+    shell:
+        "{params.job} publish {log:q}"

@@ -28,8 +28,7 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
         return b"null"
 
     def screenshot(name: str, canvas: str) -> None:
-        element = page.locator(f"canvas[data-number='{canvas}']")
-        screenshots[name] = decode_png(element.screenshot())
+        screenshots[name] = canvas_screenshot(page, f"canvas[data-number='{canvas}']")
 
     isolated = settings.clock == "fine"
     with serving(folder, collect, isolated=isolated) as address, launch(settings) as chrome:
@@ -52,6 +51,12 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
         record.backend, record.clock = "chrome", settings.clock
         record.versions = chrome.versions()
     return record, arrays | screenshots
+
+
+def canvas_screenshot(page: Page, selector: str) -> Array:
+    # Text can leave a canvas at a fractional offset, where its picture would gain a row.
+    pinned = f"{selector} {{ position: fixed; top: 0; left: 0; z-index: 1 }}"
+    return decode_png(page.locator(selector).screenshot(style=pinned))
 
 
 def decode_png(png: bytes) -> Array:

@@ -15,10 +15,10 @@ from .path_checks import PATH_RUNS, path_findings
 
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
-    grid_faces, grid = run["grid"]["faces"], run["grid"]["radiance"]
+    grid_faces, grid = run["grid"]["faces"], run["grid"]["radiance"][..., :3]
     expected_faces, expected = truth_for(reference, grid_faces)
     face_checks = [faces_agree(grid_faces, expected_faces)]
-    reason = "1e-7 + 5e-5 of the value: f32 hit points, and sums that pass 72 additions"
+    reason = "1e-7 + 5e-5 of the value: f32 hit points, and sums that pass 93 additions"
     yield ge.close_image(
         "reference_image", grid, expected, 1e-7 + 5e-5 * expected, reason, display=radiance_codes
     )

@@ -4,8 +4,8 @@
 struct Runs { first_seed: u32, depth: u32 }
 
 @group(0) @binding(0) var<uniform> runs: Runs;
-// Per workgroup: the sum of RGB, and the count of paths that reached MOST_HITS.
-@group(0) @binding(1) var<storage, read_write> sums: array<vec4f>;
+// Per lane: the sum of RGB, and the count of paths that reached MOST_HITS.
+@group(0) @binding(1) var<storage, read_write> shares: array<vec4f>;
 
 const ORIGIN = vec3f(-0.65, -0.8, 0.0);
 const CEILING_RADIANCE = 4.0;
@@ -46,6 +46,5 @@ fn main(
   for (var path = 0u; path < PATHS_PER_LANE; path++) {
     sum += trace(&random, runs.depth);
   }
-  let total = workgroup_sum(lane, sum);
-  if lane == 0u { sums[group.y * groups.x + group.x] = total; }
+  shares[(group.y * groups.x + group.x) * LANES + lane] = sum;
 }

@@ -22,8 +22,9 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     result = partial(_result, run)
     yield from findings(result, partial(_mean_check, reference))
     for name in (key("grids", trial) for trial in LAMPS):
-        reason = "relative 5e-5: a running f32 sum of 256 terms errs by up to 3e-5"
-        yield ge.close(name, run["probe"][name], reference[name], 5e-5 * reference[name], reason)
+        reason = "relative 5e-5: a term meets up to 285 additions of f32, which can cost 3.4e-5"
+        integrals = run["probe"][name][:, 0]
+        yield ge.close(name, integrals, reference[name], 5e-5 * reference[name], reason)
     means = {estimator: result("", ("mean", estimator)) for estimator in ESTIMATORS}
     for estimator in ESTIMATORS:
         yield _same_samples(reference, estimator, run["probe"][key("shadows", estimator)][0])

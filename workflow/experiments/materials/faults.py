@@ -1,7 +1,7 @@
 """The deliberate bugs, each once as Python and once as a patch to the WGSL."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -55,7 +55,7 @@ class Rescaled(Metal):
 
 @dataclass(frozen=True)
 class Fault:
-    """`passes` names the checks that are blind to this bug."""
+    """`passes` names the checks that are blind to this bug. `sum_patch` is for lane_sums.wgsl."""
 
     bug: str
     part: Part
@@ -64,6 +64,7 @@ class Fault:
     passes: Sequence[str] = ()
     glass: type[Glass] = Glass
     metal: type[Metal] = Metal
+    sum_patch: Mapping[str, str] = field(default_factory=dict)
 
 
 FAULTS = {
@@ -120,9 +121,10 @@ FAULTS = {
     "rescaled_energy": Fault(
         "the lobe is scaled so that white reflects everything",
         "energy",
-        {"] = total * cell;": "] = total / total.w;"},
+        {},
         ["energy_values"],
         ["energy_bounds"],
+        sum_patch={"= total;": "= total / total.w;"},
         metal=Rescaled,
     ),
 }

@@ -11,6 +11,8 @@ struct Query { eta: vec3f, cosine: f32, k: vec3f }
 @group(0) @binding(4) var<storage> queries: array<Query>;
 @group(0) @binding(5) var<storage, read_write> values: array<f32>;
 
+// The workgroup size that lane_sums.wgsl adds up.
+const LANES = 256u;
 const UP = vec3f(0.0, 0.0, 1.0);
 const TWO_PI = 6.283185307179586;
 
@@ -50,8 +52,7 @@ fn normalisation(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     let facet = vec3f(polar.x, 0.0, polar.y);
     sum += ggx_distribution(UP, facet, alpha) * facet.z;
   }
-  let total = workgroup_sum(lane, vec4f(sum));
-  if lane == 0u { values[id.x] = total.x * TWO_PI / f32(LANES * LANES); }
+  results[id.x * LANES + lane] = vec4f(sum * TWO_PI / f32(LANES * LANES));
 }
 
 // x is the view and y the alpha. Rows are summed apart: one running sum would err by 2e-4.
@@ -74,9 +75,7 @@ fn energy(
     }
     sum += row_sum * polar.y;
   }
-  let total = workgroup_sum(lane, sum);
-  let cell = TWO_PI / f32(rows * columns);
-  if lane == 0u { results[id.y * groups.x + id.x] = total * cell; }
+  results[(id.y * groups.x + id.x) * LANES + lane] = sum * TWO_PI / f32(rows * columns);
 }
 
 // z is the alpha. `results` gets the colours, and `values` the red alone, with -1 off the sphere.

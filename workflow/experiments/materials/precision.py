@@ -27,7 +27,7 @@ FLOAT32 = Precision(
     value=1e-5,
     value_reason="f32: some 15 operations of up to 2.5 ULP, magnified near the critical angle",
     normalised=2e-5,
-    normalised_reason="f32: running sums of 256 terms err by at most 1.5e-5",
+    normalised_reason="f32: up to 285 additions a term, each rounded to nearest, cost 1.7e-5",
     energy=2e-5,
     energy_reason="f32 against float64 on the same grids; a row's sum has at most 1,024 terms",
 )

@@ -87,7 +87,6 @@ fn pixel_view(scene: Scene, side: u32, index: u32) -> Pixel {
   return Pixel(hit.face, wall_surface(hit, eye, direction));
 }
 
-fn pixel_radiance(face: u32, estimate: f32) -> array<f32, 3> {
-  let rgb = albedo(face) * estimate + select(0.0, LAMP_RADIANCE, face == LAMP);
-  return array(rgb.r, rgb.g, rgb.b);
+fn pixel_radiance(face: u32, estimate: f32) -> vec3f {
+  return albedo(face) * estimate + select(0.0, LAMP_RADIANCE, face == LAMP);
 }

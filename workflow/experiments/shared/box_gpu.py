@@ -9,11 +9,11 @@ import gpu_evidence.api as ge
 from .box import BOX, FLOOR, LAMP, MISS, PLATE, Scene
 from .box_camera import radiance
 from .estimators import ESTIMATORS
+from .lane_sums import summed
 
 BOX_FILES = (
     "../shared/random.wgsl",
     "../shared/hemisphere.wgsl",
-    "../shared/workgroup_sum.wgsl",
     "../shared/box.wgsl",
     "../shared/estimators.wgsl",
 )
@@ -51,13 +51,14 @@ def probe_sums(
 ) -> list[ge.Step]:
     """Saves the sum of every `ROUNDS_PER_WORKGROUP` rounds; see `probe_means`."""
     workgroups = rounds // ROUNDS_PER_WORKGROUP
-    sums = ge.Buffer(4 * workgroups)
-    bindings = {0: task, 1: words, 2: sums, 3: ge.Buffer(4)}
-    return [ge.Dispatch(pipeline, bindings, workgroups), ge.Read(name, sums)]
+    work, sums = summed(pipeline, {0: task, 2: words, 3: ge.Buffer(4)}, (workgroups,))
+    return [work, ge.Read(name, sums, shape=(workgroups, 4))]
 
 
 def probe_means(sums: ge.Array, runs: int) -> ge.Array:
-    return np.asarray(sums.reshape(runs, -1).mean(axis=1, dtype=np.float64) / ROUNDS_PER_WORKGROUP)
+    return np.asarray(
+        sums[:, 0].reshape(runs, -1).mean(axis=1, dtype=np.float64) / ROUNDS_PER_WORKGROUP
+    )
 
 
 def render_steps(name: str, task: ge.Buffer, side: int, images: int = 1) -> list[ge.Step]:
@@ -73,7 +74,7 @@ def render_steps(name: str, task: ge.Buffer, side: int, images: int = 1) -> list
 def preview_steps(task: ge.Buffer, side: int) -> list[ge.Step]:
     """For a page: one image, read as `radiance`."""
     dispatch, *_, image = _render(task, side, 1)
-    return [dispatch, ge.Read("radiance", image, "float32", (side, side, 3))]
+    return [dispatch, ge.Read("radiance", image, "float32", (side, side, 4))]
 
 
 def rendered(case: ge.CaseResult, name: str) -> tuple[ge.Array, ge.Array]:
@@ -87,6 +88,6 @@ def _render(
     task: ge.Buffer, side: int, images: int
 ) -> tuple[ge.Dispatch, ge.Buffer, ge.Buffer, ge.Buffer]:
     pixels = side**2
-    faces, pairs, image = (ge.Buffer(size * pixels) for size in (4 * images, 2 * images, 12))
+    faces, pairs, image = (ge.Buffer(size * pixels) for size in (4 * images, 2 * images, 16))
     bindings = {0: task, 1: faces, 2: pairs, 3: image}
     return ge.Dispatch(RENDER, bindings, (-(-pixels // 128), images)), faces, pairs, image

@@ -1,8 +1,8 @@
 // Rounds at the floor probe from given random words, so that the CPU can repeat them.
 
 @group(0) @binding(0) var<uniform> job: Job;
-@group(0) @binding(1) var<storage> words: array<vec2u>;
-@group(0) @binding(2) var<storage, read_write> sums: array<f32>;
+@group(0) @binding(1) var<storage, read_write> shares: array<vec4f>;
+@group(0) @binding(2) var<storage> words: array<vec2u>;
 @group(0) @binding(3) var<storage, read_write> first_rounds: array<f32>;
 
 // A long running sum in f32 would err by more than the light estimator's noise.
@@ -24,6 +24,5 @@ fn probe(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if index < arrayLength(&first_rounds) { first_rounds[index] = value; }
     sum += value;
   }
-  let total = workgroup_sum(lane, vec4f(sum));
-  if lane == 0u { sums[group.x] = total.x; }
+  shares[group.x * LANES + lane] = vec4f(sum, 0.0, 0.0, 0.0);
 }

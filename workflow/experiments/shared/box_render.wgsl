@@ -3,7 +3,7 @@
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage, read_write> faces: array<u32>;
 @group(0) @binding(2) var<storage, read_write> estimate_pairs: array<u32>;
-@group(0) @binding(3) var<storage, read_write> first_image: array<array<f32, 3>>;
+@group(0) @binding(3) var<storage, read_write> first_image: array<vec4f>;
 
 @compute @workgroup_size(64)
 fn render(@builtin(global_invocation_id) id: vec3u) {
@@ -22,7 +22,7 @@ fn render(@builtin(global_invocation_id) id: vec3u) {
     let mean = sum / f32(job.rounds);
     pair = vec2f(pair.y, mean);
     faces[id.y * pixels + index] = pixel.face;
-    if id.y == 0u { first_image[index] = pixel_radiance(pixel.face, mean); }
+    if id.y == 0u { first_image[index] = vec4f(pixel_radiance(pixel.face, mean), 1.0); }
   }
   // Half floats halve the record, and add under 1% to the least noisy image's squared error.
   estimate_pairs[id.y * pixels / 2u + id.x] = pack2x16float(pair);

@@ -4,6 +4,8 @@
 const BSDF = 0u;
 const LIGHT = 1u;
 const MIS = 2u;
+// The workgroup size that lane_sums.wgsl adds up.
+const LANES = 256u;
 
 struct Job { @size(32) scene: Scene, estimator: u32, rounds: u32, seed: u32, side: u32 }
 
@@ -46,24 +48,25 @@ fn power_heuristic(own: f32, other: f32) -> f32 {
   return own * own / (own * own + other * other);
 }
 
-// One round. Only MIS uses the second pair of uniforms.
-fn estimate(scene: Scene, at: Surface, estimator: u32, first: vec2f, second: vec2f) -> f32 {
-  if estimator == LIGHT { return light_sample(scene, at, first).value; }
-  if estimator == BSDF { return bsdf_sample(scene, at, first).value; }
-  let light = light_sample(scene, at, first);
-  let bsdf = bsdf_sample(scene, at, second);
+// One round. `first` picks the point on the lamp and `last` the direction.
+fn estimate(scene: Scene, at: Surface, estimator: u32, first: vec2f, last: vec2f) -> f32 {
+  var light = DARK;
+  var bsdf = DARK;
+  if estimator != BSDF { light = light_sample(scene, at, first); }
+  if estimator != LIGHT { bsdf = bsdf_sample(scene, at, last); }
+  if estimator != MIS { return light.value + bsdf.value; }
   let light_part = light.value * power_heuristic(light.light_density, light.bsdf_density);
   let bsdf_part = bsdf.value * power_heuristic(bsdf.bsdf_density, bsdf.light_density);
   return light_part + bsdf_part;
 }
 
-// One lane's share of the midpoint rule on a grid x grid lamp. `grid` must divide `lanes`.
-fn lamp_grid_share(scene: Scene, at: Surface, grid: u32, lane: u32, lanes: u32) -> f32 {
+// One lane's share of the midpoint rule on a grid x grid lamp. `grid` must divide LANES.
+fn lamp_grid_share(scene: Scene, at: Surface, grid: u32, lane: u32) -> f32 {
   var sum = 0.0;
   var cell = vec2u(lane % grid, lane / grid);
   while cell.y < grid {
     sum += light_sample(scene, at, (vec2f(cell) + 0.5) / f32(grid)).value;
-    cell.y += lanes / grid;
+    cell.y += LANES / grid;
   }
   return sum / f32(grid * grid);
 }

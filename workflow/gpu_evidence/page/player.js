@@ -127,7 +127,8 @@ export class Player {
     await globalThis.driverScreenshot?.(`${this.result.name}/${name}`, number);
   }
 
-  async frames({ name, commands, drop, keep }) {
+  async frames({ name, commands, drop, ...step }) {
+    const keep = this.device.identity.software ? step.software_keep : step.keep;
     const times = [];
     while (times.length <= drop + keep) {
       times.push(await new Promise(requestAnimationFrame));

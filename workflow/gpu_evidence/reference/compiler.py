@@ -138,9 +138,14 @@ class Compiler:
                 return {"type": "expect_error", "steps": self._steps(steps, ())}
             case ge.Screenshot(_, canvas):
                 return {"type": "screenshot", "canvas": self.table.id_of(canvas, ge.Canvas)}
-            case ge.Frames(_, commands, drop, keep):
-                compiled = compile_commands(self.table, commands)
-                return {"type": "frames", "commands": compiled, "drop": drop, "keep": keep}
+            case ge.Frames(_, commands, drop, keep, software_keep):
+                return {
+                    "type": "frames",
+                    "commands": compile_commands(self.table, commands),
+                    "drop": drop,
+                    "keep": keep,
+                    "software_keep": (software_keep or keep) if self._scale == "quick" else keep,
+                }
             case ge.Compare():
                 return self._compare(step)
             case ge.Sample():

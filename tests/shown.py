@@ -1,11 +1,9 @@
 """Works a page's controls as a reader does, and reads what it shows."""
 
-import io
-
 import numpy as np
-from PIL import Image
 
 import support
+from gpu_evidence.measure.browser.backend import canvas_screenshot
 
 
 def press(page, label):
@@ -50,8 +48,7 @@ def picture(page, caption):
 
 def canvas(page, label):
     """RGB codes of a screenshot of a WebGPU canvas."""
-    shot = page.locator(f"canvas[data-label={label}]").screenshot()
-    return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int)
+    return canvas_screenshot(page, f"canvas[data-label={label}]")[..., :3].astype(int)
 
 
 def plotted_points(page, caption):

@@ -4,6 +4,9 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
+ONE_CODE = "a value next to a rounding step may land on either code"
+"""Why 8-bit colours get a tolerance of 1."""
+
 
 def clip_centres(width: int, height: int) -> tuple[ge.Array, ge.Array]:
     """x and y of every pixel's centre in clip space, where y points up."""

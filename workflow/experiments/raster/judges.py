@@ -1,0 +1,181 @@
+"""The CPU rasteriser against the article, and each adapter against the rasteriser."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+from ..shared.colour import quantise
+from ..shared.transforms import by_columns
+from .attachments import first_frame, later_frame
+from .rasteriser import Frame, render
+from .reference import SUBPIXELS, models, saved_frame
+from .rules import DEPTH_SLOPE, RULE_A, RULE_B, UV_SLOPE, Model, best_fit, both_rules
+from .scene import SIZE
+
+_DEPTHS = ("fragment_z", "depth")
+# Name: the bug, the checks that must reject it, and those that must not. Wrong UVs leave rule B
+# without a model that fits, so its depth checks may go either way.
+_CONTROLS = {
+    "depth_always": ("the depth test always passes", ("ids", "uv", *_DEPTHS, "colour"), ()),
+    "affine_uv": ("UVs are interpolated without perspective", ("uv", "colour"), ("ids",)),
+    "matrix_by_rows": ("the matrices are uploaded row by row", ("ids",), ()),
+    "uv_at_byte_8": ("the UV attribute is read at byte 8, not 12", ("uv", "colour"), ("ids",)),
+    "no_srgb": (
+        "the shader leaves out the sRGB encoding",
+        ("colour",),
+        ("ids", "background", "uv", *_DEPTHS),
+    ),
+}
+_LATER_FRAMES = ("reversed", "again", "depth_always_reversed", *_CONTROLS)
+
+
+def judge_reference(reference: ge.Reference) -> ge.Findings:
+    frame, matrices = saved_frame(reference), reference["matrices"]
+    model = Model(frame)
+    yield _identical("order", render(matrices, SUBPIXELS, order=(2, 1)), frame)
+    uv_slope, depth_slope = np.max([_slopes(matrices, object_id) for object_id in (1, 2)], axis=0)
+    yield ge.at_most("uv_slope", uv_slope, UV_SLOPE, "rule A's UV limit rests on this bound")
+    yield ge.at_most("depth_slope", depth_slope, DEPTH_SLOPE, "rule A's depth limit rests on this")
+    bad_input = {
+        "behind the camera": partial(render, -matrices, SUBPIXELS),
+        "NaN matrix": partial(render, matrices * np.nan, SUBPIXELS),
+        "no sub-pixels": partial(render, matrices, 0),
+    }
+    yield ge.refuses("bad_input", bad_input, "what would need clipping is refused, not drawn wrong")
+
+    interior, samples = int(model.interior.sum()), int(model.colour_samples(RULE_B).sum())
+    always = render(matrices, SUBPIXELS, depth_test=False)
+    figures = {
+        "mvp_object_1": by_columns(matrices[0]).ravel(),
+        "mvp_object_2": by_columns(matrices[1]).ravel(),
+        "interior_pixels": interior,
+        "band_pixels": model.band.sum(),
+        "colour_samples": samples,
+        "colour_samples_rule_a": model.colour_samples(RULE_A).sum(),
+        "texel_border_pixels": interior - samples,
+        "reference_uv_depth_34_63": frame.auxiliary[63, 34, :3],
+        "reference_rgb_34_63": frame.colour[63, 34, :3],
+        "depth_always_changed_ids": np.count_nonzero(always.ids != frame.ids),
+        "depth_always_wrong_ids_outside_band": model.wrong_ids(always, ~model.band),
+        "depth_always_changed_colour_bytes": _changed_bytes(always, frame)[0],
+    }
+    yield from (ge.Figure(name, value) for name, value in figures.items())
+    yield ge.Picture("colour", "The CPU rasteriser's colour", lambda: frame.colour)
+    caption = "u in red, v in green, the object in blue"
+    yield ge.Picture("uv", caption, lambda: quantise(np.dstack([frame.uv, frame.ids / 2])))
+    yield ge.Picture("depth", "Raw depth", lambda: quantise(frame.depth))
+    yield ge.Answer(
+        f"The rasteriser fixes object, UV and depth at {interior:,} interior pixels, "
+        f"and the colour at {samples:,} of them."
+    )
+
+
+def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
+    candidates = {name: Model(frame) for name, frame in models(reference).items()}
+    frame = first_frame(run["forward"])
+    frames = {name: later_frame(run[name], frame) for name in _LATER_FRAMES}
+    yield from both_rules(candidates, frame)
+    yield _identical("order", frames["reversed"], frame)
+    yield _identical("after_controls", frames["again"], frame)
+    yield from _controls(frames, candidates)
+
+    article, fit = candidates["1/256"], best_fit(candidates, frame)
+    fitted, matching_band = candidates[fit], article.band & (frame.ids == article.frame.ids)
+    changed = _changed_bytes(frames["depth_always"], frame)
+    figures = {
+        "reverse_order_changed_bytes": _changed_bytes(frames["reversed"], frame),
+        "depth_always_changed_auxiliary_bytes": changed[1],
+        "depth_always_changed_depth_bytes": changed[2],
+        "interior_max_uv_error": article.uv_error(frame, article.interior),
+        "interior_max_depth_error": article.depth_error(frame, article.interior),
+        "interior_id_mismatches": article.wrong_ids(frame, article.interior),
+        "colour_mismatches": article.wrong_colours(frame, article.colour_samples(RULE_B)),
+        "band_max_uv_error": article.uv_error(frame, matching_band),
+        "band_max_depth_error": article.depth_error(frame, matching_band),
+        "band_id_mismatches": article.wrong_ids(frame, article.band),
+        "band_colour_mismatches": article.wrong_colours(frame, article.band),
+        "subpixel_model": fit,
+        "model_max_uv_error": fitted.uv_error(frame, fitted.interior),
+        "model_max_depth_error": fitted.depth_error(frame, fitted.interior),
+    }
+    yield from (ge.Figure(name, value) for name, value in figures.items())
+    caption = "The band in grey, and in red the pixels whose object differs from the reference"
+    yield ge.Picture("band", caption, partial(_band_map, article, frame))
+    meets = all(check.passed for check in article.checks(frame, RULE_B))
+    outcome = "met" if meets else "missed"
+    yield ge.Answer(
+        f"The sub-pixel model that fits best is {fit}, with a UV error of "
+        f"{figures['model_max_uv_error']:.1e}. Against the article's 1/256 reference the error is "
+        f"{figures['interior_max_uv_error']:.1e}, and its limits are {outcome}."
+    )
+
+
+def _controls(frames: Mapping[str, Frame], candidates: Mapping[str, Model]) -> Iterator[ge.Control]:
+    model = candidates["1/256"]
+    samples = model.colour_samples(RULE_A)
+    wrong_ids = partial(model.wrong_ids, where=~model.band)
+    uv_error = partial(model.uv_error, where=model.interior)
+    size = "the size of this bug, to two digits"
+    signatures = {
+        "depth_always": [
+            ge.equal("wrong ids", wrong_ids(frames["depth_always"]), 1372, "the whole overlap"),
+            ge.all_of(
+                "hidden far to near", both_rules(candidates, frames["depth_always_reversed"])
+            ),
+        ],
+        "affine_uv": [ge.close("UV error", uv_error(frames["affine_uv"]), 0.05, 0.005, size)],
+        "matrix_by_rows": [
+            ge.at_least("wrong ids", wrong_ids(frames["matrix_by_rows"]), 5000, "most of the scene")
+        ],
+        "uv_at_byte_8": [ge.close("UV error", uv_error(frames["uv_at_byte_8"]), 0.96, 0.01, size)],
+        "no_srgb": [
+            ge.equal(
+                "wrong colours",
+                model.wrong_colours(frames["no_srgb"], samples),
+                samples.sum(),
+                "every sample is too dark",
+            )
+        ],
+    }
+    for name, (bug, rejected_by, passes) in _CONTROLS.items():
+        yield ge.Control(
+            name,
+            both_rules(candidates, frames[name]),
+            rejected_by=[f"{rule}/{check}" for rule in "AB" for check in rejected_by],
+            passes=[f"{rule}/{check}" for rule in "AB" for check in passes],
+            signature=signatures[name],
+            bug=bug,
+        )
+
+
+def _changed_bytes(first: Frame, second: Frame) -> list[int]:
+    """For colour, auxiliary and depth."""
+    pairs = zip(vars(first).values(), vars(second).values(), strict=True)
+    return [int(np.count_nonzero(_bytes(a) != _bytes(b))) for a, b in pairs]
+
+
+def _bytes(array: ge.Array) -> ge.Array:
+    return np.frombuffer(array.tobytes(), np.uint8)
+
+
+def _identical(name: str, frame: Frame, expected: Frame) -> ge.Check:
+    reason = "the same fragments are drawn, and the nearer one wins in any order"
+    return ge.at_most(name, _changed_bytes(frame, expected), 0, reason)
+
+
+def _slopes(matrices: ge.Array, object_id: int) -> tuple[float, float]:
+    """The largest |dq/dX| + |dq/dY| of UV and of depth, over one quad drawn alone."""
+    frame = render(matrices, None, order=(object_id,))
+    values = np.where(frame.ids[..., None] > 0, frame.auxiliary[..., :3], np.nan)
+    slopes = np.abs(np.diff(values, axis=0))[:, 1:] + np.abs(np.diff(values, axis=1))[1:]
+    return float(np.nanmax(slopes[..., :2])), float(np.nanmax(slopes[..., 2]))
+
+
+def _band_map(model: Model, frame: Frame) -> ge.Array:
+    image = np.zeros((SIZE, SIZE, 3), np.uint8)
+    image[model.band] = 96
+    image[frame.ids != model.frame.ids] = 255, 0, 0
+    return image

@@ -1,0 +1,38 @@
+"""A rod that turns about z from 170 to -170 degrees, and what its motion should be."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import gpu_evidence.api as ge
+
+from ..shared.quaternion import about
+
+Z_AXIS = (0, 0, 1)
+TIP = (1, 0, 0)
+DURATION = 2
+KEYS = about(Z_AXIS, [170, -170])
+
+NINE_TIMES = np.linspace(0, DURATION, 9)
+RATES = (30, 60, 144)
+SHARED_RATE = 6
+SEEK_TIMES = np.array([0, 1.9, 0.1, 1.3, 0.7, 2, 0.35, 1, 0.999, 0])
+
+ARC_DEGREES = (20, 120)
+SPEED_STEP = 0.02
+SPEED_TIMES = SPEED_STEP * np.arange(101)
+
+
+def frame_times(rate: int, duration: int = DURATION) -> ge.Array:
+    return np.arange(duration * rate + 1) / rate
+
+
+def short_arc(times: ArrayLike) -> ge.Array:
+    """The analytic poses: 10 degrees a second, through 180."""
+    return about(Z_AXIS, 170 + 10 * np.asarray(times))
+
+
+def nlerp_speeds(arc_degrees: float) -> ge.Array:
+    """NLERP's mean speed in each interval, in degrees a second, from its closed form."""
+    u, half = SPEED_TIMES / DURATION, np.radians(arc_degrees) / 2
+    turned = 2 * np.arctan2(u * np.sin(half), 1 - u + u * np.cos(half))
+    return np.asarray(np.degrees(np.diff(turned)) / SPEED_STEP)

@@ -1,7 +1,8 @@
 """What a judge is given: the saved reference and the saved run."""
 
+import json
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from ..errors import unknown
 from ..store.record import CaseRecord, Record
@@ -58,6 +59,13 @@ class CaseResult:
             raise MissingResult(f"case {self.name!r}: {unknown('readback', name, saved)}")
         self._run.consulted.add(key)
         return self._run.arrays[key]
+
+    def text(self, name: str) -> str:
+        """A walkthrough's capture, as UTF-8."""
+        return self[name].tobytes().decode("utf-8-sig")
+
+    def json(self, name: str) -> Any:
+        return json.loads(self.text(name))
 
     def samples(self, name: str) -> Samples:
         """The raw samples of a `Sample` or `Compare` step."""

@@ -23,7 +23,8 @@ def file_stem(name: str, taken: set[str]) -> str:
     return stem
 
 
-def draw(drawing: Drawing, path: Path) -> None:
+def draw(drawing: Drawing, path: Path) -> tuple[int, int]:
+    """Returns width and height."""
     if isinstance(drawing, ge.Plot):
         image = _plot(drawing)
     else:
@@ -32,6 +33,7 @@ def draw(drawing: Drawing, path: Path) -> None:
             raise TypeError(f"the picture {drawing.name!r} must be uint8, not {pixels.dtype}")
         image = Image.fromarray(pixels.squeeze(2) if pixels.shape[2:] == (1,) else pixels)
     image.save(path, optimize=True)
+    return image.size
 
 
 def _plot(plot: ge.Plot) -> Image.Image:

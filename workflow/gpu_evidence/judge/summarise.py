@@ -1,5 +1,6 @@
 """Judges a saved reference, or a saved run against it."""
 
+import dataclasses
 import shutil
 from collections.abc import Iterator
 from functools import lru_cache
@@ -18,7 +19,7 @@ from ..store.hashes import file_hash
 from ..store.published import read_published
 from ..store.record import Record
 from ..store.summary import PictureFile, Summary
-from ..timing.plot import comparison_svg
+from ..timing.plot import SVG_SIZE, comparison_svg
 from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
 from .reproduction import reproduced
 from .soundness import coverage_check, measurement_checks
@@ -63,7 +64,8 @@ def judge_run(
     tally.add(absent("reference holds", base.failures(), "a run is only as right as its reference"))
     tally.hear(lambda: measurement_checks(run))
     general = len(summary.checks)
-    tally.hear(lambda: judge(reference, run))
+    walked = folder.has("walkthrough.py") and not is_study
+    tally.hear(lambda: _labelled(judge(reference, run), run) if walked else judge(reference, run))
     tally.add(coverage_check(run, summary, len(summary.checks) - general))
     tally.hear(lambda: _timings(run, comparisons))
     tally.hear(lambda: reproduced(published, summary.figures))
@@ -104,6 +106,14 @@ def _read_reference(arrays: Path, scale: ge.Scale, contents: str) -> ge.Referenc
     return ge.Reference(read_arrays(arrays), scale)
 
 
+def _labelled(findings: ge.Findings, run: ge.Run) -> ge.Findings:
+    """Once a judge has read anything but a screenshot, its checks may rest on the page's word."""
+    for finding in findings:
+        if isinstance(finding, ge.Check) and any(run.arrays[k].ndim == 1 for k in run.consulted):
+            finding = dataclasses.replace(finding, self_reported=True)
+        yield finding
+
+
 def _timings(run: ge.Run, comparisons: list[ge.Comparison]) -> Iterator[ge.Timing]:
     for case in run.record.cases:
         for name, timed in case.timed.items():
@@ -123,8 +133,8 @@ def _write(
         file = f"{file_stem(drawing.name, taken)}.png"
         try:
             with explained(folder):
-                draw(drawing, output / file)
-            summary.pictures.append(PictureFile(file, drawing.caption))
+                size = draw(drawing, output / file)
+            summary.pictures.append(PictureFile(file, drawing.caption, *size))
         except SetupError:
             # Wrong data may not be drawable, and must still be published as a failure.
             if summary.verdict == "pass":
@@ -133,5 +143,5 @@ def _write(
         if svg := comparison_svg(comparison):
             file = f"{file_stem(f'timing-{comparison.name}', taken)}.svg"
             (output / file).write_bytes(svg.encode())
-            summary.pictures.append(PictureFile(file, comparison.name))
+            summary.pictures.append(PictureFile(file, comparison.name, *SVG_SIZE))
     write_json(output / "summary.json", summary)

@@ -40,6 +40,11 @@ def _measure(
     folder: ExperimentFolder, backend: str, reference: Path, settings: Settings
 ) -> tuple[Record, Arrays]:
     # Each backend's imports take a while, so only one set is paid for.
+    if backend == "chrome" and folder.has("walkthrough.py"):
+        from ..reference.site import SITE
+        from .browser.existing import measure_existing_page
+
+        return measure_existing_page(folder, reference / "page" / SITE, settings)
     if backend == "chrome":
         from .browser.backend import measure_in_chrome
 

@@ -1,5 +1,7 @@
 // Opens a device for a plan, and turns WebGPU's silent errors into thrown ones.
 
+import { identify } from "./identity.js";
+
 const SCOPES = ["validation", "out-of-memory", "internal"];
 const TIMESTAMPS = "timestamp-query";
 
@@ -48,14 +50,7 @@ export class Device {
   }
 
   get identity() {
-    const { vendor, architecture, device, description, isFallbackAdapter } = this.adapter.info;
-    const software = /swiftshader|llvmpipe|lavapipe|\bwarp\b|basic render/i
-      .exec(`${architecture} ${description}`)?.[0];
-    return {
-      name: software ?? (description || `${vendor} ${architecture}`.trim() || "unnamed"),
-      software: Boolean(isFallbackAdapter || software),
-      details: { vendor, architecture, device, description },
-    };
+    return identify(this.adapter);
   }
 
   lacks(needs) {

@@ -10,7 +10,7 @@ _PARTS = {
     "reference": ("api", "page", "reference", "store", "timing/protocol.py"),
     "measure": ("measure",),
     "judge": ("api", "judge", "store", "timing"),
-    "report": ("report",),
+    "report": ("report", "timing/units.py"),
 }
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ..errors import SetupError
 from ..planning.library import code_hash
+from ..planning.sheet import TIMED
 from ..store.hashes import SUMS, damage, file_hash, files_in, write_sums
-from ..store.layout import REPORT, check_destination, unit_of
+from ..store.layout import REPORT, check_destination, page_unit, reference_unit, unit_of
 from .swap import swap_in, workspace
 
 _REPORT_HEAD_BYTES = 400
@@ -44,6 +45,13 @@ class Edition:
     def put(self, unit: str, files: Files) -> None:
         self.units[unit] = files
         self._carried.discard(unit)
+
+    def put_reference(self, experiment: str, scale: str, built: Files) -> None:
+        """The reference job's output holds two units: the reference, and its page."""
+        page = {n.removeprefix("page/"): file for n, file in built.items() if n.startswith("page/")}
+        rest = {n: file for n, file in built.items() if "/" not in n and n != TIMED}
+        self.put(page_unit(experiment, scale), page)
+        self.put(reference_unit(experiment, scale), rest)
 
     def drop(self, unit: str) -> None:
         self.put(unit, {})

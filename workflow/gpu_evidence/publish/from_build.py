@@ -3,16 +3,17 @@
 import shutil
 from pathlib import Path
 
-from ..planning.sheet import REFERENCE, TIMED, Result, RunSheet
+from ..planning.sheet import REFERENCE, Result, RunSheet
 from ..planning.sources import find_experiments
+from ..report.quotes import fill_documents
+from ..report.verdicts import verdict_table
 from ..store.documents import read_json
 from ..store.hashes import read_sums
-from ..store.layout import REPORT, page_unit, reference_unit, run_unit
+from ..store.layout import REPORT, reference_unit, run_unit
 from ..store.record import Record
 from ..store.summary import Summary
 from .edition import File, Files, editing
 from .reconcile import reconcile
-from .verdicts import verdict_table
 
 # Enough to switch between a few settings, or undo an edit, without measuring again.
 _BUILDS_KEPT = 4
@@ -29,24 +30,20 @@ def publish(sheet: RunSheet) -> tuple[bool, str]:
             files = _built(result.raw) | _built(result.judged)
             if result.subject == REFERENCE:
                 unit = reference_unit(result.experiment, settings.scale)
-                files.pop(TIMED, None)
-                page = {
-                    n.removeprefix("page/"): files.pop(n)
-                    for n in list(files)
-                    if n.startswith("page/")
-                }
-                edition.put(page_unit(result.experiment, settings.scale), page)
+                edition.put_reference(result.experiment, settings.scale, files)
             else:
                 target = read_json(files["record.json"].path, Record).target
                 unit = run_unit(target, result.experiment)
-            edition.put(unit, files)
+                edition.put(unit, files)
             units.append(unit)
         reconcile(edition, found)
         summaries = {u: read_json(edition.units[u]["summary.json"].path, Summary) for u in units}
     for result in sheet.results:
         _prune(result)
     green = all(summary.verdict == "pass" for summary in summaries.values())
-    return green, f"{verdict_table(summaries)}\nReport: {Path(settings.evidence, REPORT)}"
+    sound, notes = fill_documents(Path(settings.evidence))
+    report = f"Report: {Path(settings.evidence, REPORT)}"
+    return green and sound, "\n".join([verdict_table(summaries), *notes, report])
 
 
 def _built(folder: str) -> Files:

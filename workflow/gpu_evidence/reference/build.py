@@ -19,6 +19,7 @@ from ..planning.sources import ExperimentFolder, files_under
 from ..store.arrays import NUMERIC_KINDS, read_arrays, write_arrays
 from .compiler import Compiler
 from .loader import explained, load, only_hashed_files
+from .site import write_site
 
 PAGE = LIBRARY / "page"
 
@@ -29,14 +30,20 @@ def build_reference(folder: ExperimentFolder, scale: ge.Scale, output: Path) -> 
         write_arrays(output / "arrays.npz", _numeric(folder, experiment.reference(scale)))
         # The plan sees exactly what a judge will see.
         reference = ge.Reference(read_arrays(output / "arrays.npz"), scale)
-        if experiment.plan is None:
+        if folder.has("walkthrough.py"):
+            walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
+            write_site(folder, walkthrough, reference, output / "page")
+            timed = walkthrough.timed
+        elif experiment.plan:
+            compiler = Compiler(folder, scale)
+            plan = compiler.plan(experiment.plan(reference))
+            _write_page(folder, output / "page", {**plan, "view": folder.has("view.js")})
+            (output / "page" / "data.bin").write_bytes(zlib.compress(compiler.table.data))
+            timed = compiler.takes_times
+        else:
             raise SetupError(f"{folder.name} needs a `plan`, or a walkthrough.py for its own page")
-        compiler = Compiler(folder, scale)
-        plan = compiler.plan(experiment.plan(reference))
-    if compiler.takes_times:
+    if timed:
         (output / TIMED).touch()
-    _write_page(folder, output / "page", {**plan, "view": folder.has("view.js")})
-    (output / "page" / "data.bin").write_bytes(zlib.compress(compiler.table.data))
 
 
 def _numeric(folder: ExperimentFolder, values: object) -> dict[str, ge.Array]:

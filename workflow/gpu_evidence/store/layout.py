@@ -10,7 +10,7 @@ from ..errors import SetupError
 from .hashes import SUMS, read_sums
 
 REPORT = "index.html"
-_NOT_EVIDENCE = "so it is not evidence and will not be touched. Name a new or empty folder."
+_NOT_EVIDENCE = "so it is not an evidence folder. It was left as it is."
 
 
 def reference_unit(experiment: str, scale: str) -> str:
@@ -38,8 +38,8 @@ def unit_of(name: str) -> str | None:
     return "/".join([kind, *rest[:depth]]) if len(rest) > depth else None
 
 
-def units_of(names: Iterable[str], kind: str) -> list[str]:
-    return sorted({unit for name in names if (unit := unit_of(name)) and unit.startswith(kind)})
+def units_of(names: Iterable[str], kinds: tuple[str, ...]) -> list[str]:
+    return sorted({unit for name in names if (unit := unit_of(name)) and unit.startswith(kinds)})
 
 
 def read_index(evidence: Path) -> dict[str, str]:

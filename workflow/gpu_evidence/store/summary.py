@@ -33,6 +33,9 @@ class VariantTime(Struct, frozen=True):
 
     name: str
     median_ns: float | None
+    low_ns: float | None = None
+    high_ns: float | None = None
+    """A 95% interval for the median."""
     encode_ns: float | None = None
     wait_ns: float | None = None
     items_per_second: float | None = None
@@ -68,6 +71,8 @@ class Timing(Struct, frozen=True, kw_only=True):
 class PictureFile(Struct, frozen=True):
     file: str
     caption: str
+    width: int
+    height: int
 
 
 class Summary(Struct, kw_only=True):

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 from ..store.record import Timed
 from ..store.summary import Timing, VariantTime
 from .description import clock_step
+from .estimate import median_interval
 from .samples import Samples
-from .verdict import CONTRADICTED, SOFTWARE_NOTE, Times, judge_pairs, without_verdict
+from .verdict import AA_FAILED, CONTRADICTED, SOFTWARE_NOTE, Times, judge_pairs, without_verdict
 
 # A page's wall clock is rounded to 100 µs at each of its three readings.
 _WALL_SLACK_NS = 300e3
@@ -46,6 +47,7 @@ class Comparison:
         arm = self.variants.index(variant)
         declared, spans, rows = self._timed.variants[arm], self.spans(arm), self._rows(arm)
         median = None if spans is None else float(np.median(spans)) / self.repeats
+        low, high = (None, None) if spans is None else median_interval(spans / self.repeats)
         encode, wait = (
             None if self._timed.quantity == "host" else float(np.median(ns[rows])) / self.repeats
             for ns in (self._samples.encode_ns, self._samples.wait_ns)
@@ -54,7 +56,7 @@ class Comparison:
             1e9 * amount / median if amount and median else None
             for amount in (declared.items, declared.bytes)
         )
-        return VariantTime(variant, median, encode, wait, items, size)
+        return VariantTime(variant, median, low, high, encode, wait, items, size)
 
     def timing(self, first: str, second: str | None = None) -> Timing:
         """`second` against `first`, beside the A/A control of the comparison's first variant."""
@@ -64,7 +66,7 @@ class Comparison:
         if arms[0] != 0 and second is not None:
             control = self._judge(self.variants[:2], [0, 1])
             timing = replace(timing, aa=control.aa)
-            if control.reason == "A/A failed":
+            if control.reason == AA_FAILED:
                 timing = replace(timing, verdict=control.verdict, reason=control.reason)
         return replace(
             without_verdict(timing, CONTRADICTED) if self._refused else timing,

@@ -24,6 +24,13 @@ def paired_ratio(first: NDArray[np.float64], second: NDArray[np.float64]) -> Int
     return Interval(math.exp((below + above) / 2), math.exp(low), math.exp(high))
 
 
+def median_interval(times: NDArray[np.float64]) -> tuple[float, float]:
+    """The order statistics that enclose the true median with a chance of at least 95%."""
+    count, ordered = len(times), np.sort(times)
+    outside = max(math.floor((count - 1 - _NORMAL_QUANTILE * math.sqrt(count)) / 2), 0)
+    return float(ordered[outside]), float(ordered[-1 - outside])
+
+
 @cache
 def _averages_outside(pairs: int) -> int:
     """How many Walsh averages lie beyond each end of the interval."""

@@ -18,13 +18,14 @@ _COLOURS = ("#3b82c4", "#e07b28", "#3a9d5d", "#c2477f", "#8b6bd1", "#b59a1f")
 _GREY = "#858c96"
 _LEFT, _TOP, _WIDTH, _HEIGHT = 64, 26, 270, 150
 _RIGHT = _LEFT + _WIDTH + 30
+SVG_SIZE = (_RIGHT + _WIDTH + 6, _TOP + _HEIGHT + 24)
 
 
 def comparison_svg(comparison: Comparison) -> str | None:
     if comparison.spans(0) is None:
         return None
     parts = "".join([*_samples(comparison), *_intervals(comparison)])
-    size = f'width="640" height="{_TOP + _HEIGHT + 24}" viewBox="0 0 640 {_TOP + _HEIGHT + 24}"'
+    size = 'width="{0}" height="{1}" viewBox="0 0 {0} {1}"'.format(*SVG_SIZE)
     style = f'font-family="sans-serif" font-size="11" fill="{_GREY}" stroke-linecap="round"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{parts}</svg>\n'
 

@@ -2,21 +2,17 @@
 
 from collections.abc import Mapping
 
+from ..store.evidence import target_of
 from ..store.layout import experiment_of
 from ..store.summary import Summary
 
 _MOST_FAILURES_SHOWN = 3
 
 
-def column_of(unit: str) -> str:
-    kind, owner, *rest = unit.split("/")
-    return owner if kind == "runs" else "-".join(["reference", *rest])
-
-
 def verdict_matrix(summaries: Mapping[str, Summary]) -> list[list[str]]:
     """A header, then a row per experiment."""
-    cells = {(experiment_of(u), column_of(u)): s.verdict for u, s in summaries.items()}
-    columns = list(dict.fromkeys(column_of(unit) for unit in sorted(summaries)))
+    cells = {(experiment_of(u), target_of(u)): s.verdict for u, s in summaries.items()}
+    columns = list(dict.fromkeys(target_of(unit) for unit in sorted(summaries)))
     return [["experiment", *columns]] + [
         [name, *(cells.get((name, column), "-") for column in columns)]
         for name in sorted({name for name, _ in cells})

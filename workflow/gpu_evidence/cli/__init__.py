@@ -1,0 +1,1 @@
+"""The `gpu-evidence` command: one file per subcommand."""

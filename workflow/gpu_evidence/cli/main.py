@@ -1,0 +1,58 @@
+"""Exit 0: all holds. 1: something failed. 2: bad input or set-up."""
+
+import sys
+
+from .. import __version__
+from ..errors import SetupError
+from ..report.verdicts import printable
+
+_COMMANDS = {
+    "run": "run:run",
+    "verify": "verify:verify",
+    "timings": "timings:timings",
+    "compare": "compare:compare",
+    "import": "targets:import_",
+    "remove": "targets:remove",
+    "serve": "serve:serve",
+    "new": "new:new",
+    "doctor": "doctor:doctor",
+    "verdicts": "verdicts:verdicts",
+    "quotes": "quotes:quotes",
+}
+
+
+def main() -> None:
+    try:
+        sys.exit(_dispatch(sys.argv[1:]))
+    except (SetupError, OSError) as error:
+        print(f"ERROR: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    # Its arguments are Snakemake's, and go there untouched.
+    if arguments[:1] == ["run"]:
+        from .run import run
+
+        return run(*arguments[1:])
+    from cyclopts import App, CycloptsError, Parameter
+
+    app = App(
+        name="gpu-evidence",
+        help=f"Evidence for claims about GPU programs. {__doc__}",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    # A command's module is imported only when it is called, or to list it in the help.
+    for name, target in _COMMANDS.items():
+        app.command(f"{__package__}.{target}", name=name)
+    if not arguments or arguments[0] in ("-h", "--help"):
+        for name in _COMMANDS:
+            app[name]
+    try:
+        return int(app(arguments, exit_on_error=False) or 0)
+    except CycloptsError:
+        return 2

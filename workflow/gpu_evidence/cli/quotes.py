@@ -1,0 +1,34 @@
+from functools import cache
+from pathlib import Path
+
+from ..errors import SetupError
+from ..report.quotes import evidence_of, fill, find_documents, review
+from ..report.verdicts import printable
+from ..store.evidence import open_evidence
+
+
+def quotes(*documents: Path, write: bool = False) -> int:
+    """Check the figures that Markdown files quote. Exits 1 if one is stale or has no passing run.
+
+    Parameters
+    ----------
+    documents
+        By default, those in this folder and under docs/ that name their evidence.
+    write
+        Fill in stale figures, as a run does.
+    """
+    chosen, problems, stored = documents or find_documents(), [], cache(open_evidence)
+    if not chosen:
+        raise SetupError("no Markdown file here has a line such as <!-- evidence: evidence -->")
+    for document in chosen:
+        if not (evidence := evidence_of(document)):
+            raise SetupError(
+                f"{document} has no line such as <!-- evidence: evidence -->, or is saved as "
+                "UTF-16: save it as UTF-8"
+            )
+        found = review(document, stored(evidence))
+        if write and found.stale:
+            fill(document, found)
+        problems += found.wrong + found.absent + found.stale * (not write)
+    print(printable("\n".join(problems)) or f"The figures in {len(chosen)} documents are current.")
+    return int(bool(problems))

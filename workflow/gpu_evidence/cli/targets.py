@@ -1,0 +1,56 @@
+from pathlib import Path
+
+from ..paths import BUNDLED_EXPERIMENTS
+from ..planning.settings import read_settings
+from ..planning.sources import find_experiments
+from ..publish.importing import import_runs, remove_target
+from ..report.verdicts import verdict_table
+from .options import EVIDENCE
+
+
+def import_(
+    path: Path,
+    /,
+    *,
+    evidence: Path = EVIDENCE,
+    source: Path | None = None,
+    target: tuple[str, ...] = (),
+    label: str | None = None,
+    replace: bool = False,
+) -> int:
+    """Judge someone else's runs again, and add them to the evidence as targets.
+
+    Parameters
+    ----------
+    path
+        A downloaded record, or evidence as a folder or a zip, tar, tar.gz or tar.xz archive.
+    evidence
+        The evidence to add to.
+    source
+        The folder of experiments to judge with, in place of the bundled ones.
+    target
+        Take only this target. May be repeated.
+    label
+        A new label for the runs, which becomes part of the target's name.
+    replace
+        Replace runs that are already there.
+    """
+    read_settings({"label": label})
+    found = find_experiments(source or BUNDLED_EXPERIMENTS)
+    added = import_runs(path, evidence, found, targets=target, label=label, replace=replace)
+    print(verdict_table(added) if added else "All of these runs are there already.\n", end="")
+    return int(any(summary.verdict == "fail" for summary in added.values()))
+
+
+def remove(target: str, /, *, evidence: Path = EVIDENCE) -> int:
+    """Take every run of a target out of the evidence.
+
+    Parameters
+    ----------
+    target
+        The name of a folder under runs/.
+    evidence
+        The evidence to take it from.
+    """
+    print(f"Removed {len(remove_target(target, evidence))} runs of {target}.")
+    return 0

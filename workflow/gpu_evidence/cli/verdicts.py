@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Literal
+
+from ..report.continuous import as_junit, as_markdown
+from ..report.verdicts import verdict_table
+from ..store.evidence import open_evidence
+from .options import EVIDENCE
+
+
+def verdicts(
+    evidence: Path = EVIDENCE, *, format: Literal["table", "markdown", "junit"] = "table"
+) -> int:
+    """Print the stored verdicts. Exits 1 if any is a failure.
+
+    Parameters
+    ----------
+    evidence
+        The evidence folder.
+    format
+        Markdown suits a CI job's summary, and JUnit XML its test reports.
+    """
+    stored = open_evidence(evidence)
+    if format == "table":
+        print(verdict_table({item.unit: item.summary for item in stored}), end="")
+    else:
+        print((as_markdown if format == "markdown" else as_junit)(stored), end="")
+    return int(any(item.summary.verdict == "fail" for item in stored))

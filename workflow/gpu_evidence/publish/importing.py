@@ -1,0 +1,87 @@
+"""Adds someone else's runs to the evidence, judged again here, or takes a target out."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..errors import SetupError, unknown
+from ..judge.summarise import read_run
+from ..planning.sources import ExperimentFolder
+from ..reference.build import build_reference
+from ..store.documents import read_json, write_json
+from ..store.evidence import target_of
+from ..store.layout import read_index, reference_unit, run_unit
+from ..store.record import Record
+from ..store.summary import Summary
+from .edition import Edition, editing, hashed_files
+from .reconcile import outdate, reconcile
+from .unpacking import unpack_runs
+
+
+def import_runs(
+    path: Path,
+    evidence: Path,
+    found: Mapping[str, ExperimentFolder],
+    *,
+    targets: Sequence[str] = (),
+    label: str | None = None,
+    replace: bool = False,
+) -> dict[str, Summary]:
+    """All or nothing. Returns the summaries of the runs that were not there already."""
+    with editing(evidence) as edition:
+        saved = unpack_runs(path, Path(tempfile.mkdtemp(dir=edition.scratch)))
+        records = {folder: read_json(folder / "record.json", Record) for folder in saved}
+        offered = {record.target for record in records.values()}
+        for target in set(targets) - offered:
+            raise SetupError(unknown("target", target, offered))
+        added: list[str] = []
+        for folder, record in records.items():
+            if targets and record.target not in targets:
+                continue
+            if label is not None:
+                record.label = label
+                write_json(folder / "record.json", record)
+            unit, files = run_unit(record.target, record.experiment), hashed_files(folder)
+            if held := edition.units.get(unit):
+                if held["record.json"].sha256 == files["record.json"].sha256 and not replace:
+                    continue
+                if unit in added or not replace:
+                    raise SetupError(
+                        f"{unit} holds another run. Nothing was imported. Use --label to keep "
+                        "both, --target to take only some, or --replace."
+                    )
+            if record.experiment not in found:
+                raise SetupError(unknown("experiment", record.experiment, found) + " See --source.")
+            read_run(folder)
+            _ensure_reference(edition, found[record.experiment], record)
+            # It enters without a verdict; `reconcile` gives it one if its sources are today's.
+            edition.put(unit, files)
+            outdate(edition, unit, record.sources, record.scale)
+            added.append(unit)
+        reconcile(edition, found)
+        return {u: read_json(edition.units[u]["summary.json"].path, Summary) for u in added}
+
+
+def remove_target(target: str, evidence: Path) -> list[str]:
+    read_index(evidence)
+    with editing(evidence) as edition:
+        runs = [unit for unit in edition.units if unit.startswith("runs/")]
+        removed = [unit for unit in runs if target_of(unit) == target]
+        if not removed:
+            raise SetupError(unknown("target", target, set(map(target_of, runs))))
+        for unit in removed:
+            edition.drop(unit)
+    return removed
+
+
+def _ensure_reference(edition: Edition, folder: ExperimentFolder, record: Record) -> None:
+    """A reference is never taken from the stranger: a missing one is computed here."""
+    unit = reference_unit(folder.name, record.scale)
+    if held := edition.units.get(unit):
+        sources = read_json(held["summary.json"].path, Summary).sources
+        if sources == folder.sources or record.sources != folder.sources:
+            return
+    output = Path(tempfile.mkdtemp(dir=edition.scratch))
+    build_reference(folder, record.scale, output)
+    edition.put_reference(folder.name, record.scale, hashed_files(output))
+    outdate(edition, unit, folder.sources, record.scale)

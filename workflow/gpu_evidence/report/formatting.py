@@ -1,0 +1,40 @@
+"""Values as people read them."""
+
+from typing import Any
+
+from ..store.summary import CheckResult, Timing
+from ..timing.units import rate
+
+_MOST_ITEMS = 12
+
+
+def number(value: Any, digits: int = 6) -> str:
+    """Also lists and dicts of numbers. A long list is cut; the summary has all of it."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {number(v, digits)}" for key, v in value.items()) + "}"
+    if isinstance(value, list):
+        shown = [number(item, digits) for item in value[:_MOST_ITEMS]]
+        return "[" + ", ".join(shown + ["…"] * (len(value) > _MOST_ITEMS)) + "]"
+    if isinstance(value, float):
+        whole = value.is_integer() and abs(value) < 1e9
+        return f"{value:.0f}" if whole else f"{value:.{digits}g}"
+    return "none" if value is None else str(value)
+
+
+def interval(timing: Timing) -> str:
+    if timing.ratio is None:
+        return "none"
+    return f"{timing.ratio:.4g} ({timing.low:.4g} to {timing.high:.4g})"
+
+
+def throughput(timing: Timing) -> str:
+    last = timing.variants[-1]
+    rates = {"B": last.bytes_per_second, " items": last.items_per_second}
+    return ", ".join(rate(value, unit) for unit, value in rates.items() if value)
+
+
+def share_used(check: CheckResult) -> int | None:
+    """How much of an upper limit the observed value takes, in per cent."""
+    if check.relation != "<=" or check.limit <= 0 or check.observed is None:
+        return None
+    return round(100 * min(max(check.observed / check.limit, 0), 1))

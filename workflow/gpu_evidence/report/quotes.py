@@ -1,0 +1,140 @@
+"""Numbers in Markdown, bound to figures in the evidence.
+
+A document names its evidence once, as `<!-- evidence: ../evidence -->`, and quotes a figure as
+`<!--= target/experiment/id :.2f -->3.14<!--/-->`. Only the text between the comments is written.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import unknown
+from ..store.evidence import Stored, stored_in
+from ..store.layout import read_index
+
+_EVIDENCE = re.compile(r"<!--\s*evidence:\s*(.+?)\s*-->")
+_CODE = r"^[ \t]*(?P<fence>```|~~~)[\s\S]*?^[ \t]*(?P=fence)|`[^`\n]*`"
+_QUOTE = re.compile(
+    rf"{_CODE}|(?P<open><!--=\s*(?P<address>[^>]*?)(?:\s+:(?P<format>\S+))?\s*-->)"
+    r"(?:(?P<text>[^<\n]*)<!--/-->)?",
+    re.MULTILINE,
+)
+
+
+class _Absent(Exception):
+    """The run is not in the evidence, or has no verdict to stand on."""
+
+
+@dataclass
+class Review:
+    filled: str
+    stale: list[str] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)
+    wrong: list[str] = field(default_factory=list)
+
+
+def find_documents() -> list[Path]:
+    """Markdown files in the working directory and under `docs/` that name their evidence."""
+    candidates = [*Path().glob("*.md"), *Path().glob("docs/**/*.md")]
+    return sorted(path for path in candidates if path.is_file() and evidence_of(path))
+
+
+def evidence_of(document: Path) -> Path | None:
+    named = _EVIDENCE.search(re.sub(_CODE, "", _read(document), flags=re.MULTILINE))
+    return (document.parent / named[1]).resolve() if named else None
+
+
+def fill_documents(evidence: Path) -> tuple[bool, list[str]]:
+    """Whether every quote was well formed, and what there is to tell."""
+    documents = [path for path in find_documents() if evidence_of(path) == evidence.resolve()]
+    stored = stored_in(evidence, read_index(evidence)) if documents else []
+    reviews = {path: review(path, stored) for path in documents}
+    notes = [problem for found in reviews.values() for problem in found.wrong]
+    for path, found in reviews.items():
+        if found.stale:
+            fill(path, found)
+            notes.append(f"Updated {len(found.stale)} quoted figures in {path}.")
+        if found.absent:
+            notes.append(f"{path} quotes {len(found.absent)} figures of runs that are not current.")
+    return not any(found.wrong for found in reviews.values()), notes
+
+
+def review(document: Path, stored: Iterable[Stored]) -> Review:
+    runs = {(item.target, item.experiment): item for item in stored}
+    text, found = _read(document), Review("")
+
+    def refresh(quote: re.Match[str]) -> str:
+        if not quote["open"]:
+            return quote[0]
+        line = text.count("\n", 0, quote.start()) + 1
+        place = f"{document}:{line}: {quote['address']}"
+        try:
+            if quote["text"] is None:
+                raise ValueError("the quote does not end with <!--/--> on its line")
+            value = _render(_evaluate(quote["address"], runs), quote["format"])
+        except _Absent as reason:
+            found.absent.append(f"{place}: {reason}")
+        except (ValueError, TypeError, ZeroDivisionError) as error:
+            found.wrong.append(f"{place}: {error}")
+        else:
+            if value != quote["text"]:
+                found.stale.append(f"{place}: says {quote['text']}, but the evidence has {value}")
+            return f"{quote['open']}{value}<!--/-->"
+        return quote[0]
+
+    found.filled = _QUOTE.sub(refresh, text)
+    return found
+
+
+def fill(document: Path, found: Review) -> None:
+    real = document.resolve()
+    new = real.with_name(f".{real.name}.{os.getpid()}")
+    try:
+        new.write_bytes(found.filled.encode(errors="surrogateescape"))
+        new.chmod(real.stat().st_mode)
+        new.replace(real)
+    finally:
+        new.unlink(missing_ok=True)
+
+
+def _evaluate(address: str, runs: dict[tuple[str, str], Stored]) -> Any:
+    """`a / b` divides two figures; further names after the id go into a dict or a list."""
+    if " / " in address:
+        above, below = (_evaluate(part.strip(), runs) for part in address.split(" / ", 1))
+        return above / below
+    if address.count("/") < 2:
+        raise ValueError("expected target/experiment/id")
+    target, experiment, rest = address.split("/", 2)
+    run = runs.get((target, experiment))
+    if not run or run.summary.verdict != "pass":
+        raise _Absent(f"{experiment} has no passing run on {target}")
+    value: Any = run.summary.figures
+    while rest:
+        items = dict(enumerate(value)) if isinstance(value, list) else value
+        names = {str(key): key for key in items} if isinstance(items, dict) else {}
+        # An id may hold slashes itself.
+        fitting = [name for name in names if f"{rest}/".startswith(f"{name}/")]
+        if not fitting:
+            raise ValueError(unknown("figure", rest, names))
+        name = max(fitting, key=len)
+        value, rest = items[names[name]], rest[len(name) + 1 :]
+    return value
+
+
+def _render(value: Any, style: str | None) -> str:
+    from .tables import markdown_text
+
+    if isinstance(value, dict) or value is None:
+        raise ValueError("this figure is not a number, a text or a list of them")
+    if isinstance(value, list):
+        return ", ".join(_render(item, style) for item in value)
+    text = format(value, style or (".4g" if isinstance(value, float) else ""))
+    return markdown_text(text).replace("\\<", "&lt;")
+
+
+def _read(document: Path) -> str:
+    """Every byte survives the round trip: a BOM, line ends, an old Windows code page."""
+    return document.read_bytes().decode(errors="surrogateescape")

@@ -1,10 +1,10 @@
 # With no output this rule runs every time: red stays red, and deleted evidence comes back.
 rule publish:
-    localrule: True
     input:
         all_results,
     log:
         ".gpu-evidence/publish.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -93,8 +93,8 @@ class Walkthrough:
     """`folder` holds the static files, and `entry` is the address to open, with its query.
 
     `files` makes more files from the reference, which are served beside them. New text that matches
-    the regular expression `fails_on[selector]` stops the run at once. `patience` is the time for one
-    step, in seconds. With `timed`, the page runs alone on the machine.
+    the regular expression `fails_on[selector]` stops the run at once. `patience` is the time for
+    one step, in seconds. With `timed`, the page runs alone on the machine.
     """
 
     folder: str

@@ -30,7 +30,7 @@ def write_site(
     files = {file.relative_to(source).as_posix(): file for file in files_under(source)}
     if source == folder.path or not files or not set(files.values()) <= folder.files:
         raise SetupError(
-            f"{place}: the folder {walkthrough.folder!r} has no files, or is not named in one plain "
+            f"{place}: the folder {walkthrough.folder!r} has no files, or is not named in a plain "
             'string such as "site" or "../../dist"'
         )
     contents = {name: file.read_bytes() for name, file in files.items()}

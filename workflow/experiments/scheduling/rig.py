@@ -1,0 +1,114 @@
+"""The buffers and commands with which each scheduler runs a workload."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+from ..shared.dispatch import covering, uniform_words
+from .workloads import Workload
+
+SCHEDULERS = ("tuned_queue", "article_queue", "scan", "megakernel", "refill")
+_SCENE_FILES = {
+    "mirrors": ["../shared/mirrors.wgsl", "ray.wgsl", "scene_mirrors.wgsl"],
+    "synthetic": ["../shared/scramble.wgsl", "ray.wgsl", "scene_synthetic.wgsl"],
+}
+_AUDIT = ge.ComputePipeline(
+    ge.Shader(["../shared/scramble.wgsl", "../shared/checksum.wgsl", "audit.wgsl"])
+)
+_ARTICLE_THREADS, _THREADS = 64, 256
+# Enough to fill a large GPU several times over; more only adds workgroups that find nothing to do.
+_STRIDING_WORKGROUPS = 4096
+_RAYS_PER_AUDITOR = 64 * 64
+
+
+class Rig:
+    """Buffers for workloads of up to `rays` rays."""
+
+    def __init__(self, rays: int) -> None:
+        self.results = ge.Buffer(16 * rays)
+        self._states = ge.Buffer(48 * rays)
+        self._queues = ge.Buffer(40 * rays), ge.Buffer(40 * rays)
+        self._lengths = ge.Buffer(4 * 64)
+        self._checksum, self._report = ge.Buffer(8), ge.Buffer(16)
+
+    def commands(
+        self, scheduler: str, workload: Workload, patch: Mapping[str, str] | None = None
+    ) -> list[ge.Command]:
+        """One whole frame. `patch` plants a bug in a scheduler of several stages."""
+        if 16 * workload.rays > self.results.size:
+            raise ValueError(f"{workload} does not fit buffers of {self.results.size // 16} rays")
+        first, later = _pipelines(workload.scene, scheduler, tuple((patch or {}).items()))
+        groups: int | tuple[int, int] = min(-(-workload.rays // _THREADS), _STRIDING_WORKGROUPS)
+        if scheduler in ("megakernel", "refill"):
+            groups = covering(workload.rays, _THREADS) if scheduler == "megakernel" else groups
+            return [ge.Dispatch(first, {0: _parameters(workload), 2: self.results}, groups)]
+        if scheduler != "tuned_queue":
+            groups = covering(workload.rays, _ARTICLE_THREADS)
+        stages = [
+            ge.Dispatch(later if stage else first, self._bindings(workload, stage), groups)
+            for stage in range(workload.bounces)
+        ]
+        reset = [] if scheduler == "scan" else [ge.Clear(self._lengths)]
+        return [*reset, ge.ComputePass(stages)]
+
+    def audited(self, workload: Workload, name: str, commands: list[ge.Command]) -> list[ge.Step]:
+        """Runs the commands on erased results, then reads the checksums of all and the sample."""
+        steps: list[ge.Command] = [ge.Clear(self.results, size=16 * workload.rays), *commands]
+        for place, step in enumerate((1, workload.sample_step)):
+            bindings = {0: uniform_words(workload.rays, step), 2: self.results, 7: self._checksum}
+            steps += [
+                ge.Clear(self._checksum),
+                ge.Dispatch(_AUDIT, bindings, -(-workload.rays // step // _RAYS_PER_AUDITOR)),
+                ge.Copy(self._checksum, self._report, destination_offset=8 * place),
+            ]
+        return [ge.Submit(steps), ge.Read(name, self._report, np.uint32, (2, 2))]
+
+    def _bindings(self, workload: Workload, stage: int) -> dict[int, ge.Buffer]:
+        return {
+            0: _parameters(workload),
+            1: uniform_words(stage),
+            2: self.results,
+            3: self._queues[stage % 2],
+            4: self._queues[1 - stage % 2],
+            5: self._states,
+            7: self._lengths,
+        }
+
+
+def _parameters(w: Workload) -> ge.Buffer:
+    return uniform_words(w.rays, w.width, w.bounces, w.threshold, w.work)
+
+
+@cache
+def _pipelines(
+    scene: str, scheduler: str, patch: tuple[tuple[str, str], ...]
+) -> tuple[ge.ComputePipeline, ge.ComputePipeline]:
+    """For the first bounce and for later ones."""
+    if scheduler in ("megakernel", "refill"):
+        whole = ge.ComputePipeline(ge.Shader([*_SCENE_FILES[scene], "megakernels.wgsl"]), scheduler)
+        return whole, whole
+    files, constants = ["article.wgsl"], {"QUEUED": float(scheduler == "article_queue")}
+    if scheduler == "tuned_queue":
+        files, constants = ["../shared/queue.wgsl", "tuned.wgsl"], {}
+    shader = ge.Shader([*_SCENE_FILES[scene], *files], patch=dict(patch))
+    first, later = (
+        ge.ComputePipeline(
+            shader,
+            entry,
+            constants=constants,
+            layout={
+                0: "uniform",
+                1: "uniform",
+                2: "storage",
+                3: "read-only-storage",
+                4: "storage",
+                5: "storage",
+                7: "storage",
+            },
+        )
+        for entry in ("first", "later")
+    )
+    return first, later

@@ -1,0 +1,118 @@
+"""The megakernel beside Mitsuba 3: the same images, and the time for the Cornell box.
+
+At scale=quick Mitsuba runs on the CPU, and the times mean nothing.
+"""
+
+from collections.abc import Callable, Mapping
+from math import isqrt
+from time import perf_counter_ns
+from typing import Any
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+from ..shared.speed import median_us, speedup
+from .estimate import TILES, WIDTH, Estimate, pool, pooled_tests, z_test
+from .mitsuba_scenes import Mitsuba
+from .reference import SAMPLES
+from .renderer import Renderer
+from .scenes import CORNELL, SCENES
+
+_RACES: Mapping[ge.Scale, tuple[str, int, int]] = {
+    "quick": ("scalar_rgb", 256, 2),
+    "full": ("cuda_ad_rgb", 1024, 256),
+}
+"""Mitsuba's variant, width and samples."""
+_ROUNDS = 6
+
+
+def measure(reference: ge.Reference, bench: ge.Bench) -> None:
+    variant, width, samples = _RACES[reference.scale]
+    mitsuba, gpu = Mitsuba(variant), bench.gpu()
+    bench.version("mitsuba", f"{mitsuba.version} {variant}")
+    for name, scene in SCENES.items():
+        renderer, count = Renderer(scene, WIDTH), SAMPLES[reference.scale]
+        steps = [*renderer.render("megakernel", count), *renderer.read_pixels("pixels")]
+        bench.save(name, "ours", gpu.play(steps)["pixels"])
+        theirs = mitsuba.estimate(scene, isqrt(count)).packed()
+        bench.save(name, "mitsuba", theirs.astype(np.float32))
+    _race(bench, gpu, mitsuba, width, samples)
+
+
+def _race(bench: ge.Bench, gpu: ge.Gpu, mitsuba: Mitsuba, width: int, samples: int) -> None:
+    renderer, loaded = Renderer(CORNELL, width), mitsuba.load(CORNELL, width)
+    develop, read = renderer.read_cells("image", width)
+
+    def ours(seed: int) -> None:
+        # Reading one word waits for the GPU.
+        render = ge.Submit(renderer.render("megakernel", samples, seed))
+        gpu.play([render, develop, ge.Read("done", renderer.film, shape=1)])
+
+    racers = {
+        "ours": _Racer(ours, lambda _: gpu.play([read])["image"][:, :, 0, :3]),
+        "mitsuba": _Racer(lambda seed: mitsuba.render(loaded, samples, seed), np.array),
+    }
+    paths = width * width * samples
+    variants = {
+        name: ge.ClockedVariant(racer.batch, racer.outputs, items=paths)
+        for name, racer in racers.items()
+    }
+    bench.compare("race", "time", variants, rounds=_ROUNDS)
+    # Mitsuba's own variance is its squared error. Ours is taken against its mean image, less that
+    # image's variance, so that any bias of ours counts.
+    our_images, their_images = (np.array(racer.images, np.float64) for racer in racers.values())
+    variance = their_images.var(axis=0, ddof=1)
+    squared = np.mean((our_images - their_images.mean(axis=0)) ** 2, axis=0)
+    errors = squared - variance / len(their_images), variance
+    bench.save("race", "squared_errors", [pool(error, TILES) for error in errors])
+
+
+class _Racer:
+    """Renders with ever new seeds by the wall clock, and keeps the last images off the clock."""
+
+    def __init__(self, render: Callable[[int], Any], fetch: Callable[[Any], ge.Array]) -> None:
+        self._render, self._fetch, self._seed = render, fetch, 1
+        self.images: list[ge.Array] = []
+
+    def batch(self, repeats: int) -> float:
+        start = perf_counter_ns()
+        for _ in range(repeats):
+            self._seed += 1
+            image = self._render(self._seed)
+        elapsed = perf_counter_ns() - start
+        self.images = [*self.images, self._fetch(image)][-_ROUNDS:]
+        return elapsed
+
+    def outputs(self) -> dict[str, ge.Array]:
+        estimate = Estimate.of_samples(np.array(self.images, np.float64))
+        return {"tiles": estimate.pooled(TILES).packed()}
+
+
+def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
+    for name in SCENES:
+        ours, theirs = (Estimate.unpacked(run[name][side]) for side in ("ours", "mitsuba"))
+        yield from ge.under(name, [z_test("pixels", ours, theirs), *pooled_tests(ours, theirs)])
+        cpu = Estimate.unpacked(reference[name])
+        yield from ge.under(f"{name}/reference", pooled_tests(cpu, theirs))
+    race = run["race"]
+    ours, theirs = (Estimate.unpacked(race[f"time/{side}/tiles"]) for side in ("ours", "mitsuba"))
+    yield from ge.under("race", pooled_tests(ours, theirs))
+    our_errors, their_errors = race["squared_errors"]
+    error_ratio = our_errors.mean() / their_errors.mean()
+    # The light's edge holds much of the error, so the median tile is held to the same limit.
+    ratios = [error_ratio, np.median(our_errors.sum(axis=2) / their_errors.sum(axis=2))]
+    yield ge.at_most("race/squared_error", ratios, 1.1, "speed must not be bought with noise")
+    yield ge.Figure("squared_error_over_mitsuba", error_ratio)
+    time = race.comparison("time")
+    lead = speedup(time, "ours", over="mitsuba")
+    if reference.scale == "full" and lead:
+        yield ge.Figure("paths_over_mitsuba", lead)
+        yield ge.Figure("median_us", median_us(time))
+        yield ge.Answer(
+            f"The megakernel renders the Cornell box {lead:.1f} times as fast as Mitsuba's"
+            f" cuda_ad_rgb, a general renderer, at {error_ratio:.2f} times its mean squared error."
+        )
+
+
+study = ge.Study(measure=measure, judge=judge)

@@ -1,0 +1,114 @@
+"""The buffers and commands that render a scene."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+from ..shared.dispatch import uniform_words
+from .estimate import TILES
+from .scene import Scene
+
+SCHEDULES = ("megakernel", "wavefront")
+_SHADING = [
+    "../shared/random.wgsl",
+    "../shared/hemisphere.wgsl",
+    "../shared/fresnel.wgsl",
+    "../shared/ggx.wgsl",
+    "scene.wgsl",
+    "scatter.wgsl",
+    "path.wgsl",
+]
+_DEVELOP = ge.Shader("develop.wgsl")
+_IN_FLOATS, _IN_HALVES = (ge.ComputePipeline(_DEVELOP, e) for e in ("in_floats", "in_halves"))
+# Bounds a dispatch to some milliseconds on a fast GPU, and so far below a slow one's watchdog.
+_SEGMENTS_PER_DISPATCH = 1 << 29
+# Keeps a thread below the 65,535 loop iterations after which lavapipe gives up.
+_SAMPLES_PER_THREAD = 64
+_PATHS_PER_WAVE = 1 << 22
+_WAVE_THREADS, _WAVE_WORKGROUPS = 128, 8192
+
+
+class Renderer:
+    """A square film that gathers samples until it is cleared. `patch` plants a bug."""
+
+    def __init__(self, scene: Scene, width: int, patch: Mapping[str, str] | None = None) -> None:
+        if width % TILES or not 0 < width * width <= _PATHS_PER_WAVE:
+            raise ValueError(f"the width must be a multiple of {TILES} up to 2048, not {width}")
+        self.width, self._depth = width, scene.depth
+        self.film = ge.Buffer(32 * width * width)
+        self._data = {
+            0: ge.Buffer(scene.uniform(), "UNIFORM"),
+            1: ge.Buffer(scene.surfaces(), "STORAGE"),
+            3: self.film,
+        }
+        self._megakernel, self._segment, self._gather = _pipelines(
+            tuple(scene.form_ends().items()), tuple((patch or {}).items())
+        )
+        self._waves: dict[int, list[ge.Buffer]] = {}
+
+    def render(self, schedule: str, samples: int, seed: int = 1) -> list[ge.Command]:
+        return [ge.Clear(self.film), *self.add(schedule, samples, seed)]
+
+    def add(self, schedule: str, samples: int, seed: int = 1) -> list[ge.Command]:
+        pixels = self.width**2
+        if schedule == "megakernel":
+            step, batch = _SEGMENTS_PER_DISPATCH // (pixels * self._depth), self._whole_paths
+        else:
+            step, batch = _PATHS_PER_WAVE // pixels, self._wave
+        step = min(step, _SAMPLES_PER_THREAD)
+        counts = (min(step, samples - done) for done in range(0, samples, step))
+        return [command for count in counts for command in batch(count, seed)]
+
+    def read_cells(self, name: str, cells: int) -> list[ge.Step]:
+        """(cells, cells, 2, 4): mean and fewest samples, then standard error."""
+        target = ge.Buffer(32 * cells * cells)
+        bindings = {0: uniform_words(self.width, cells), 1: self.film, 2: target}
+        develop = ge.Dispatch(_IN_FLOATS, bindings, (cells // 8, cells // 8))
+        return [develop, ge.Read(name, target, shape=(cells, cells, 2, 4))]
+
+    def read_pixels(self, name: str) -> list[ge.Step]:
+        """(width, width, 2, 3): the bits of mean and standard error as f16."""
+        width, target = self.width, ge.Buffer(12 * self.width**2)
+        bindings = {0: uniform_words(width, width), 1: self.film, 3: target}
+        develop = ge.Dispatch(_IN_HALVES, bindings, (width // 8, width // 8))
+        return [develop, ge.Read(name, target, np.uint16, (width, width, 2, 3))]
+
+    def _whole_paths(self, samples: int, seed: int) -> list[ge.Command]:
+        bindings = self._data | {2: uniform_words(self.width, samples, seed)}
+        return [ge.Dispatch(self._megakernel, bindings, (self.width // 8, self.width // 8))]
+
+    def _wave(self, samples: int, seed: int) -> list[ge.Command]:
+        paths, settings = samples * self.width**2, uniform_words(self.width, samples, seed)
+        sizes = 64 * paths, 64 * paths, 16 * paths, 4 * 64
+        *queues, finished, lengths = self._waves.setdefault(paths, list(map(ge.Buffer, sizes)))
+        fixed = self._data | {2: settings, 6: finished, 7: lengths}
+        groups = min(-(-paths // _WAVE_THREADS), _WAVE_WORKGROUPS)
+        segments = [
+            ge.Dispatch(
+                self._segment,
+                fixed | {4: queues[stage % 2], 5: queues[1 - stage % 2], 8: uniform_words(stage)},
+                groups,
+            )
+            for stage in range(self._depth)
+        ]
+        bindings = {2: settings, 3: self.film, 6: finished}
+        gather = ge.Dispatch(self._gather, bindings, (self.width // 8, self.width // 8))
+        return [ge.Clear(lengths), ge.ComputePass([*segments, gather])]
+
+
+@cache
+def _pipelines(
+    constants: tuple[tuple[str, float], ...], patch: tuple[tuple[str, str], ...]
+) -> tuple[ge.ComputePipeline, ge.ComputePipeline, ge.ComputePipeline]:
+    megakernel, wavefront = (
+        ge.Shader([*_SHADING, *files], patch=dict(patch))
+        for files in (["megakernel.wgsl"], ["../shared/queue.wgsl", "wavefront.wgsl"])
+    )
+    return (
+        ge.ComputePipeline(megakernel, constants=dict(constants)),
+        ge.ComputePipeline(wavefront, "segment", constants=dict(constants)),
+        ge.ComputePipeline(wavefront, "gather", constants=dict(constants)),
+    )

@@ -1,0 +1,111 @@
+"""What a scene is, and its bytes for scene.wgsl."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from math import cos, radians, sin, tan
+
+import numpy as np
+
+import gpu_evidence.api as ge
+
+Triple = tuple[float, float, float]
+MOST_SHAPES = 32
+ROULETTE_DEPTH = 5
+EYE = (0.0, 0.0, 3.9)
+FIELD_OF_VIEW = 39.3077
+HALF_VIEW = tan(radians(FIELD_OF_VIEW / 2))
+
+
+class Kind(IntEnum):
+    LAMBERT, METAL, GLASS = range(3)
+
+
+class Form(IntEnum):
+    """Each spans -1 to 1. A rectangle lies in z = 0 and faces +z.
+
+    A wall is a rectangle that never stands between the light and anything, so shadow rays skip it.
+    """
+
+    WALL, RECTANGLE, BOX, SPHERE = range(4)
+
+
+@dataclass(frozen=True)
+class Material:
+    """`values` is Lambert's albedo or the index of refraction. Only glass has two sides."""
+
+    kind: Kind
+    values: Triple
+    k: Triple = (0, 0, 0)
+    alpha: float = 0
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Scaled, turned by `degrees` about the coordinate axis `axis`, and moved to `centre`."""
+
+    form: Form
+    material: Material
+    centre: Triple
+    scale: Triple = (1, 1, 1)
+    axis: int = 1
+    degrees: float = 0
+
+    @cached_property
+    def to_world(self) -> ge.Array:
+        c, s = cos(radians(self.degrees)), sin(radians(self.degrees))
+        turn = np.roll([[1, 0, 0], [0, c, -s], [0, s, c]], self.axis, axis=(0, 1))
+        return np.vstack([np.column_stack([turn * self.scale, self.centre]), [0, 0, 0, 1]])
+
+    @cached_property
+    def to_unit(self) -> ge.Array:
+        return np.linalg.inv(self.to_world)[:3]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Seen from `EYE` along -z. The first shape is a wall that emits `radiance` from its front.
+
+    Shapes are listed in the order of their forms. A path has at most `depth` segments.
+    """
+
+    shapes: Sequence[Shape]
+    radiance: Triple
+    depth: int
+
+    def __post_init__(self) -> None:
+        forms = [shape.form for shape in self.shapes]
+        if not 1 <= len(forms) <= MOST_SHAPES or forms[0] != Form.WALL or forms != sorted(forms):
+            raise ValueError(
+                f"a scene lists its light, then its shapes by form: {MOST_SHAPES} at most"
+            )
+        if not 1 <= self.depth < 64:
+            raise ValueError(f"the depth must lie from 1 to 63, not {self.depth}")
+
+    @cached_property
+    def light(self) -> tuple[ge.Array, ge.Array, ge.Array, ge.Array]:
+        """A corner, the two edges from it, and their cross product: the normal times the area."""
+        u, v, _, centre = self.shapes[0].to_world[:3].T
+        return centre - u - v, 2 * u, 2 * v, 4 * np.cross(u, v)
+
+    def form_ends(self) -> dict[str, float]:
+        """The override constants: where the shapes of each form end."""
+        return {f"{form.name}_END": sum(s.form <= form for s in self.shapes) for form in Form}
+
+    def uniform(self) -> ge.Array:
+        corner, u, v, area_normal = self.light
+        rows = np.zeros((6 + 3 * MOST_SHAPES, 4), np.float32)
+        rows[:6, :3] = EYE, corner, u, v, area_normal, self.radiance
+        rows[0, 3] = HALF_VIEW
+        rows[1:3, 3].view(np.uint32)[:] = self.depth, ROULETTE_DEPTH
+        rows[6 : 6 + 3 * len(self.shapes)] = np.vstack([shape.to_unit for shape in self.shapes])
+        return rows
+
+    def surfaces(self) -> ge.Array:
+        rows = [
+            [*shape.to_unit, (*material.values, material.kind), (*material.k, material.alpha)]
+            for shape in self.shapes
+            for material in [shape.material]
+        ]
+        return np.array(rows, np.float32)

@@ -32,11 +32,18 @@ async function chooseRepeats(timed, batching, samplers) {
       wall = Math.max(wall, Math.min(a.wall, b.wall));
     }
     const step = Number(readings.reduce((found, reading) => gcd(found, reading - readings[0]), 0n));
-    const wanted = Math.max(batching.clock_steps * step, batching.shortest_ns);
-    const growth = Math.min(1.1 * wanted / Math.max(shortest, 1), batching.most_growth);
-    const affordable = Math.min(repeats * batching.longest_wall_ns / wall, batching.most_repeats);
-    const grown = Math.min(Math.ceil(repeats * growth), Math.floor(affordable));
-    if (shortest >= wanted || grown <= repeats) return repeats;
+    const grownFor = (wanted, longestWall) => {
+      if (shortest >= wanted && shortest > 0) return repeats;
+      const growth = Math.min(
+        shortest > 0 ? 1.1 * wanted / shortest : Infinity,
+        batching.most_growth,
+      );
+      return Math.min(Math.ceil(repeats * growth), Math.floor(repeats * longestWall / wall));
+    };
+    const resolved = grownFor(batching.clock_steps * step, batching.longest_wall_ns);
+    const steady = grownFor(batching.steady_ns, batching.steady_wall_ns);
+    const grown = Math.min(Math.max(resolved, steady), batching.most_repeats);
+    if (grown <= repeats) return repeats;
     repeats = grown;
   }
 }

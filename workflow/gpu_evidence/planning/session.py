@@ -2,38 +2,57 @@
 
 import atexit
 import os
+import secrets
 import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from ..locks import hold_lock
 from ..paths import BUILD, LIBRARY
-from ..store.documents import write_json
-from .jobs import Jobs
+from ..store.documents import read_json, write_json
+from .jobs import KEY_LENGTH, Jobs
 from .settings import Settings
-from .sheet import MESSAGES, SHEET
+from .sheet import MESSAGES, REFERENCE, SHEET, RunSheet
+
+_THIS_RUN = secrets.token_hex(KEY_LENGTH // 2)
 
 
-def open_run(config: Mapping[str, object], typed: Iterable[str], main_process: bool) -> Jobs:
+def open_run(config: Mapping[str, object], typed: Iterable[str]) -> RunSheet:
     """`typed` holds the `--config` pairs as text, before Snakemake turned `007` into 7."""
     pairs = (pair.partition("=") for pair in typed)
     texts = {key: value for key, _, value in pairs if key in Settings.__struct_fields__}
-    jobs = Jobs({**config, **texts})
-    # Jobs must import this very library, installed or not.
+    sheet = Jobs({**config, **texts}).sheet()
+    # Jobs must import this very library, installed or not. Slurm passes the variable on.
     paths = (str(LIBRARY.parent), os.environ.get("PYTHONPATH"))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    if main_process:
-        sheet = jobs.sheet()
-        held = ExitStack()
-        held.enter_context(hold_lock(BUILD / "lock", "running in this folder"))
-        atexit.register(held.close)
-        (BUILD / ".gitignore").write_text("*\n")
-        shutil.rmtree(MESSAGES, ignore_errors=True)
-        MESSAGES.mkdir(exist_ok=True)
-        write_json(SHEET, sheet)
-    return jobs
+    held = ExitStack()
+    held.enter_context(hold_lock(BUILD / "lock", "running in this folder"))
+    atexit.register(held.close)
+    (BUILD / ".gitignore").write_text("*\n")
+    shutil.rmtree(MESSAGES, ignore_errors=True)
+    MESSAGES.mkdir(exist_ok=True)
+    write_json(SHEET, sheet)
+    return sheet
+
+
+def join_run() -> RunSheet:
+    """A cluster's node reads the Snakefile again, and must find the planner's jobs in it."""
+    return read_json(SHEET, RunSheet)
+
+
+def measure_afresh(sheet: RunSheet) -> None:
+    """The planner cannot see a node's GPU or driver, so no earlier measurement may stand in."""
+    for index, result in enumerate(sheet.results):
+        if result.subject != REFERENCE:
+            key = Path(result.raw).name
+            raw, judged = (folder.replace(key, _THIS_RUN) for folder in (result.raw, result.judged))
+            sheet.results[index] = replace(result, raw=raw, judged=judged)
+    write_json(SHEET, sheet)
 
 
 def job_command() -> str:

@@ -10,10 +10,12 @@ CLOCK_STEPS = 100
 BATCHING = {
     # A quarter over, so that a GPU that speeds up as it warms still gives long enough samples.
     "clock_steps": CLOCK_STEPS * 1.25,
-    # Under a fine clock too, a batch should reach the steady state that a coarse one forces.
-    "shortest_ns": 2e6,
     # Far below the two seconds after which a desktop resets its GPU.
     "longest_wall_ns": 250e6,
+    # Under a fine clock too, a batch should reach the steady state that a coarse one forces,
+    # where that is cheap.
+    "steady_ns": 2e6,
+    "steady_wall_ns": 40e6,
     "most_repeats": 8192,
     "most_growth": 16,
 }
@@ -51,10 +53,17 @@ def choose_repeats(probe: Callable[[int], tuple[float, float, float]]) -> int:
     repeats = 1
     while True:
         shortest, wall, step = probe(repeats)
-        wanted = max(BATCHING["clock_steps"] * step, BATCHING["shortest_ns"])
-        growth = min(1.1 * wanted / max(shortest, 1), BATCHING["most_growth"])
-        affordable = min(repeats * BATCHING["longest_wall_ns"] / wall, BATCHING["most_repeats"])
-        grown = min(math.ceil(repeats * growth), math.floor(affordable))
-        if shortest >= wanted or grown <= repeats:
+        resolved = BATCHING["clock_steps"] * step, BATCHING["longest_wall_ns"] / wall
+        steady = BATCHING["steady_ns"], BATCHING["steady_wall_ns"] / wall
+        grown = max(_grown(repeats, shortest, *aim) for aim in (resolved, steady))
+        grown = min(grown, int(BATCHING["most_repeats"]))
+        if grown <= repeats:
             return repeats
         repeats = grown
+
+
+def _grown(repeats: int, shortest: float, wanted: float, affordable: float) -> int:
+    if shortest >= wanted and shortest > 0:
+        return repeats
+    growth = min(1.1 * wanted / shortest if shortest > 0 else math.inf, BATCHING["most_growth"])
+    return min(math.ceil(repeats * growth), math.floor(repeats * affordable))

@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Error, Page
+from playwright.sync_api import Page
 
 from ...api import Array
 from ...errors import SetupError
@@ -37,13 +37,10 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
         page.set_default_timeout(0)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.expose_function("driverScreenshot", screenshot)
-        try:
-            page.goto(address)
-            _settle(page)
-            page.get_by_role("button", name="Run", exact=True).dispatch_event("click")
-            _settle(page)
-        except Error as error:
-            raise SetupError(f"the browser crashed or closed: {error.message}") from None
+        page.goto(address)
+        _settle(page)
+        page.get_by_role("button", name="Run", exact=True).dispatch_event("click")
+        _settle(page)
         if faults or len(posted) != 1:
             raise SetupError(f"the page failed: {'; '.join(faults) or 'it sent no record'}")
         record, arrays = parse_download(posted[0], "the page's record")

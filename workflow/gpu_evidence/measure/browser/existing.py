@@ -35,12 +35,9 @@ def measure_existing_page(
         markup = (entry / "index.html" if entry.is_dir() else entry).read_text("utf-8", "replace")
         page.add_init_script(_witness_script(markup))
         walker = Walker(page, walkthrough, problems)
-        try:
-            page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
-            _walk(folder, walker, walkthrough, problems)
-            state = walker.witness("state")
-        except Error as error:
-            raise SetupError(f"the page hung, crashed or closed: {error.message}") from None
+        page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
+        _walk(folder, walker, walkthrough, problems)
+        state = walker.witness("state")
         problems += msgspec.convert(state["errors"], list[GpuError])
         if not state["adapters"]:
             reasons = "".join(f" {problem.message}" for problem in problems[:3])

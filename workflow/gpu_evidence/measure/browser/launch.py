@@ -14,6 +14,7 @@ from ...planning import machine
 from ...planning.settings import Settings
 from ...store.record import Adapter
 from ..choice import no_such_adapter, suits
+from .fonts import with_fonts
 
 _SWIFTSHADER = Adapter("SwiftShader", software=True)
 # This flag also ends the rounding of timestamps, so a coarse clock has to do without it.
@@ -57,15 +58,21 @@ def launch(settings: Settings) -> Iterator[Chrome]:
     program = machine.require_browser(settings.browser)
     hardware = _wants_hardware(settings.adapter, program)
     flags, environment = _flags(hardware, settings.clock == "coarse", program)
-    with sync_playwright() as playwright:
+    with with_fonts() as fonts, sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(
-                executable_path=program, args=flags, env={**os.environ, **environment}
+                executable_path=program, args=flags, env={**os.environ, **fonts, **environment}
             )
         except Error as error:
             print(error.message, file=sys.stderr)
             raise SetupError(f"{program} did not start. {machine.INSTALL_BROWSER}") from None
-        yield Chrome(browser, settings.adapter, hardware)
+        try:
+            yield Chrome(browser, settings.adapter, hardware)
+        except Error as error:
+            # The whole of it goes to the job's log.
+            print(error.message, file=sys.stderr)
+            cause = error.message.splitlines()[0]
+            raise SetupError(f"the browser crashed or stopped answering ({cause})") from None
         browser.close()
 
 

@@ -1,22 +1,30 @@
 import sys
 from pathlib import Path
 
+from snakemake.settings.enums import Quietness
+
 # In a checkout the library stands beside the rules, and need not be installed.
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
 from gpu_evidence.errors import SetupError
-from gpu_evidence.paths import PROJECT
-from gpu_evidence.planning.session import job_command, open_run, show_messages
+from gpu_evidence.paths import BUILD, PROJECT
+from gpu_evidence.planning import session
 
 try:
-    JOBS = open_run(config, workflow.config_settings.config_args, workflow.is_main_process)
+    if workflow.is_main_process:
+        SHEET = session.open_run(config, workflow.config_settings.config_args)
+    else:
+        SHEET = session.join_run()
 except (SetupError, OSError) as error:
     print(f"ERROR: {error}", file=sys.stderr)
     sys.exit(2)
 
+# Snakemake would pass these to a cluster's shell, which expands a label such as `Ann's $HOME`.
+workflow.config_settings.config_args = []
+
 ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")
-HOME = JOBS.root + "/{experiment}"
-LOGS = JOBS.root + "/{experiment}/logs"
+HOME = (BUILD / SHEET.settings.scale / "{experiment}").as_posix()
+LOGS = HOME + "/logs"
 
 
 wildcard_constraints:
@@ -27,24 +35,31 @@ wildcard_constraints:
 
 
 def command(wildcards):
-    return job_command()
+    return session.job_command()
 
 
 def reference_arrays(wildcards):
-    return JOBS.references[wildcards.experiment].raw
+    return SHEET.reference_of(wildcards.experiment).raw
 
 
 def judged_reference(wildcards):
-    return [] if wildcards.subject == "reference" else JOBS.references[wildcards.experiment].judged
+    if wildcards.subject == "reference":
+        return []
+    return SHEET.reference_of(wildcards.experiment).judged
 
 
 def all_results(wildcards):
-    return [folder for result in JOBS.results for folder in (result.raw, result.judged)]
+    # Only now does Snakemake know where the jobs will run.
+    if workflow.is_main_process and workflow.non_local_exec:
+        session.measure_afresh(SHEET)
+        # Only Snakemake's account of a job says that a cluster refused or killed it.
+        (workflow.output_settings.quiet or set()).discard(Quietness.RULES)
+    return [folder for result in SHEET.results for folder in (result.raw, result.judged)]
 
 
 onsuccess:
-    show_messages()
+    session.show_messages()
 
 
 onerror:
-    show_messages()
+    session.show_messages()

@@ -9,6 +9,8 @@ rule measure:
         subject="chrome|wgpu|peers",
     conda:
         ENVIRONMENT
+    resources:
+        gpu=1,
     params:
         job=command,
     shell:
@@ -19,3 +21,5 @@ rule measure:
 use rule measure as measure_cpu with:
     wildcard_constraints:
         subject="cpu",
+    resources:
+        gpu=0,

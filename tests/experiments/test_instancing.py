@@ -1,9 +1,12 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import shown
+from experiments.instancing.plan import calls
 from experiments.instancing.protocol import DRAW_ORDER, UPLOAD_ORDER, quantiles
+from gpu_evidence.reference.command_list import _runs
 
 
 def test_run_keeps_the_quantities_apart_and_catches_both_controls(summaries_of):
@@ -53,3 +56,14 @@ def test_quantiles_are_samples_at_the_floored_index(samples):
     ordered = sorted(samples)
     expected = [ordered[int(share * (len(samples) - 1))] for share in (0.1, 0.5, 0.9)]
     assert quantiles(samples) == pytest.approx(expected, abs=0)
+
+
+@given(st.lists(st.tuples(st.sampled_from([3, 6]), st.integers(0, 3)), min_size=1, max_size=12))
+def test_joining_draw_calls_into_runs_keeps_every_call_in_order(draws):
+    rows = [(vertices, 1, 0, first) for vertices, first in draws]
+    runs = _runs(np.array(rows, np.int32)).tolist()
+    assert [(*fixed, first) for *fixed, start, stop in runs for first in range(start, stop)] == rows
+
+
+def test_individual_draws_are_one_run():
+    assert _runs(calls("individual", 64)).tolist() == [[6, 1, 0, 0, 64]]

@@ -95,22 +95,29 @@ function draw(resources, declared) {
   const bind = binder(resources, declared);
   const vertices = declared.vertices.map((name) => resources.get(name));
   const indices = declared.indices && resources.get(declared.indices);
-  const calls = blockArray(resources.data, declared.calls).data;
+  const runs = blockArray(resources.data, declared.runs).data;
   return (pass) => {
     bind(pass);
     vertices.forEach((buffer, slot) => pass.setVertexBuffer(slot, buffer));
     if (indices) pass.setIndexBuffer(indices, declared.index_format);
-    (indices ? drawIndexedCalls : drawCalls)(pass, calls);
+    (indices ? drawIndexedRuns : drawRuns)(pass, runs);
   };
 }
 
-function drawCalls(pass, c) {
-  for (let i = 0; i < c.length; i += 4) pass.draw(c[i], c[i + 1], c[i + 2], c[i + 3]);
+// A run is the arguments of its first call, then the first instance at which to stop.
+function drawRuns(pass, r) {
+  for (let i = 0; i < r.length; i += 5) {
+    const vertices = r[i], instances = r[i + 1], start = r[i + 2], stop = r[i + 4];
+    for (let first = r[i + 3]; first < stop; first++) pass.draw(vertices, instances, start, first);
+  }
 }
 
-function drawIndexedCalls(pass, c) {
-  for (let i = 0; i < c.length; i += 5) {
-    pass.drawIndexed(c[i], c[i + 1], c[i + 2], c[i + 3], c[i + 4]);
+function drawIndexedRuns(pass, r) {
+  for (let i = 0; i < r.length; i += 6) {
+    const indices = r[i], instances = r[i + 1], start = r[i + 2], base = r[i + 3], stop = r[i + 5];
+    for (let first = r[i + 4]; first < stop; first++) {
+      pass.drawIndexed(indices, instances, start, base, first);
+    }
   }
 }
 

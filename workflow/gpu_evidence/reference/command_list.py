@@ -79,5 +79,17 @@ def _draw(table: ResourceTable, draw: ge.Draw) -> Json:
         "vertices": [table.id_of(buffer, ge.Buffer) for buffer in draw.vertices],
         "indices": draw.indices and table.id_of(draw.indices, ge.Buffer),
         "index_format": draw.index_format,
-        "calls": table.block(calls),
+        "runs": table.block(_runs(calls)),
     }
+
+
+def _runs(calls: ge.Array) -> ge.Array:
+    """Joins calls that only count up their first instance; a last column says where to stop.
+
+    In a browser, loading every call from a table makes a draw a third slower than a bare loop.
+    """
+    following = calls.copy()
+    following[:, -1] += 1
+    starts = np.ones(len(calls), bool)
+    starts[1:] = (calls[1:] != following[:-1]).any(axis=1)
+    return np.column_stack([calls[starts], following[np.roll(starts, -1), -1]])

@@ -108,8 +108,9 @@ def _draw(resources: Resources, draw: Json) -> Callable[[Any], None]:
     pipeline, groups = resources[draw["pipeline"]], _groups(resources, draw)
     vertices = list(enumerate(resources[name] for name in draw["vertices"]))
     indices = draw["indices"] and resources[draw["indices"]]
-    table = np.frombuffer(resources.bytes_of(draw["calls"]), np.int32)
-    calls = [tuple(row) for row in table.reshape(draw["calls"]["shape"]).tolist()]
+    table = np.frombuffer(resources.bytes_of(draw["runs"]), np.int32)
+    runs = table.reshape(draw["runs"]["shape"]).tolist()
+    calls = [(*fixed, first) for *fixed, start, stop in runs for first in range(start, stop)]
 
     def encode(render: Any) -> None:
         render.set_pipeline(pipeline)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import ExitStack
 from functools import cache
 
@@ -83,3 +84,20 @@ def page_of(evidence_of, open_page):
             return page
 
         yield open_
+
+
+@pytest.fixture(scope="session")
+def green_project(shared_folder):
+    """`gpu-evidence new tiny`, run on both backends. To change it, take `project`."""
+    folder = shared_folder / "green-project"
+    with FileLock(shared_folder / "green-project.lock"):
+        if not (folder / "evidence").exists():
+            folder.mkdir(exist_ok=True)
+            support.expect(support.cli(folder, "new", "tiny"), 0)
+            support.expect(support.run_here(folder, backends="chrome,wgpu"), 0)
+    return folder
+
+
+@pytest.fixture
+def project(green_project, tmp_path):
+    return shutil.copytree(green_project, tmp_path / "project")

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 from gpu_evidence.store.hashes import SUMS, file_hash, files_in, write_sums
@@ -35,6 +36,12 @@ def snakemake(cwd, *arguments, env=None, root=ROOT, **config):
     return call(*snakemake_command(*arguments, root=root, **config), cwd=cwd, env=env)
 
 
+def run_here(cwd, *arguments, **config):
+    """Runs the experiments in `cwd`, by default on the quicker backend alone."""
+    defaults = {"source": ".", "backends": "wgpu", "adapter": "software"}
+    return snakemake(cwd, *arguments, **defaults | config)
+
+
 def cli(cwd, *arguments, env=None):
     return call(sys.executable, "-m", "gpu_evidence", *arguments, cwd=cwd, env=env)
 
@@ -46,6 +53,32 @@ def expect(process, code, *words):
     for word in words:
         assert word in process.stdout, process.stdout
     return process.stdout
+
+
+def edit(path, old, new):
+    """Keeps the modification time, as a restored backup would."""
+    text, before = path.read_text(), path.stat()
+    assert old in text
+    path.write_text(text.replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def write_experiment(folder, **files):
+    """`experiment_py="..."` writes `experiment.py`, dedented."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / ".".join(name.rsplit("_", 1))).write_text(textwrap.dedent(text).lstrip("\n"))
+
+
+def run_folder(project, backend="wgpu", experiment="tiny"):
+    (folder,) = project.glob(f"evidence/runs/{backend}-*/{experiment}")
+    return folder
+
+
+def failed_checks(summary):
+    return {
+        check["name"]: check.get("detail") for check in summary["checks"] if not check["passed"]
+    }
 
 
 def read(path):

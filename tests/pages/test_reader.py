@@ -1,0 +1,127 @@
+"""The reader's job: the report, a run of their own, and its verdict."""
+
+import http.client
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+
+from gpu_evidence.measure.browser.server import serving
+from support import cli, expect, failed_checks, idle
+
+
+@pytest.fixture(scope="module")
+def served(green_project):
+    command = [sys.executable, "-m", "gpu_evidence", "serve", "--source", "."]
+    with subprocess.Popen(command, cwd=green_project, stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().split()[1]
+        server.terminate()
+
+
+def press_run(page):
+    idle(page)
+    page.get_by_role("button", name="Run", exact=True).click()
+    idle(page)
+
+
+def download(page, path):
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download record").click()
+    started.value.save_as(path)
+
+
+def test_the_report_works_offline_on_a_dark_phone_by_keyboard(green_project, open_page):
+    phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark", "offline": True}
+    page = open_page((green_project / "evidence/index.html").as_uri(), **phone)
+    assert "Horner's rule is within" in page.inner_text("#tiny")
+    page.get_by_text("Checks, with their margins").focus()
+    page.keyboard.press("Enter")
+    assert page.get_by_role("row", name="horner/values").locator("meter").first.is_visible()
+    page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 26)"
+    links = page.evaluate(
+        "[...document.querySelectorAll('[href],[src]')].map((e) => e.href ?? e.src)"
+    )
+    files = {urlsplit(link).path for link in links if link.startswith("file:")}
+    assert len(files) > 8
+    assert all((green_project / file).is_file() for file in files)
+
+
+def test_a_record_from_a_static_sub_path_imports_as_a_new_target(project, open_page):
+    with serving(project) as address:
+        page = open_page(f"{address}/evidence/")
+        page.get_by_role("link", name="Run it on your GPU").click()
+        press_run(page)
+        assert "speed/horner/y" in page.get_by_role("figure", name="Difference").inner_text()
+        assert not page.get_by_role("figure", name="Verdict").count()
+        download(page, project / "tiny.gpurecord")
+    expect(cli(project, "import", "tiny.gpurecord", "--source", "."), 0, "browser-swiftshader")
+    expect(cli(project, "verify", "evidence", "--source", "."), 0, "4 summaries")
+
+
+def test_serve_shows_the_verdict_of_the_readers_own_run(served, open_page):
+    page = open_page(f"{served}pages/tiny/")
+    press_run(page)
+    assert page.get_by_role("figure", name="Verdict").inner_text().split()[1] == "pass"
+    assert "caught" in page.get_by_role("figure", name="Controls").inner_text()
+
+
+LOSE_THE_DEVICE = """
+const create = GPUDevice.prototype.createCommandEncoder;
+let encoders = 0;
+GPUDevice.prototype.createCommandEncoder = function () {
+  if (++encoders === 9) this.destroy();
+  return create.call(this);
+};"""
+HIDE_THE_TAB = "Object.defineProperty(document, 'hidden', { value: true })"
+
+
+@pytest.mark.parametrize(
+    ("script", "check"),
+    [(LOSE_THE_DEVICE, "no WebGPU errors"), (HIDE_THE_TAB, "page stayed visible")],
+)
+def test_a_lost_device_or_a_hidden_tab_fails_and_withdraws_the_download(
+    served, open_page, script, check
+):
+    page = open_page(f"{served}pages/tiny/")
+    page.evaluate(f"() => {{ {script} }}")
+    with page.expect_response("**/record") as verdict:
+        press_run(page)
+    assert check in failed_checks(verdict.value.json())
+    assert page.get_by_role("button", name="Download record").is_disabled()
+
+
+def test_a_page_says_why_it_cannot_run(green_project, served, open_page):
+    page = open_page((green_project / "evidence/pages/tiny/index.html").as_uri())
+    assert "gpu-evidence serve" in page.inner_text("#status")
+    page.add_init_script("delete Navigator.prototype.gpu")
+    page.goto(f"{served}pages/tiny/")
+    idle(page)
+    assert "no WebGPU" in page.inner_text("#status")
+
+
+def status(address, method, path, **headers):
+    connection = http.client.HTTPConnection(urlsplit(address).netloc)
+    connection.request(method, path, b"junk" if method == "POST" else None, headers)
+    return connection.getresponse().status
+
+
+def test_the_server_keeps_to_its_folder_and_its_own_pages(served):
+    assert served.startswith("http://127.0.0.1:")
+    assert status(served, "GET", "/SHA256SUMS") == 200
+    for path in ("/../tiny/experiment.py", "/%2e%2e/tiny/experiment.py", "/pages/", "/%00"):
+        assert status(served, "GET", path) == 404
+    assert status(served, "GET", "/SHA256SUMS", Host="other.example") == 403
+    assert status(served, "POST", "/record") == 403
+    assert status(served, "POST", "/record", Origin="http://other.example") == 403
+    assert status(served, "POST", "/record", Origin=served.rstrip("/")) == 400
+
+
+def test_the_server_follows_no_link_out_of_its_folder(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "private").write_text("private")
+    (tmp_path / "site/link").symlink_to(tmp_path / "private")
+    with serving(tmp_path / "site") as address:
+        assert status(address, "GET", "/link") == 404

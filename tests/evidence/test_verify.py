@@ -98,3 +98,9 @@ def test_publishing_mends_its_own_run_but_not_from_a_damaged_build(project):
     (run_folder(project) / "arrays.npz").unlink()
     next(project.glob(".gpu-evidence/quick/tiny/wgpu/*/arrays.npz")).write_text("rot")
     expect(run_here(project), 1, "changed after it was written")
+
+
+def test_an_experiment_can_be_removed_whole(project):
+    expect(cli(project, "remove"), 2, "name a target")
+    expect(cli(project, "remove", "--experiment", "tiny"), 0, "Removed pages/tiny")
+    assert list(snapshot(project / "evidence")) == ["SHA256SUMS", "index.html"]

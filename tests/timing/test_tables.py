@@ -47,6 +47,7 @@ def test_the_apple_samples_give_the_published_table_and_no_winner(tmp_path):
         CLEAN.encode("cp1252"),
         "sep=;\nMy timings;;\n\n" + CLEAN.replace(",", ";") + ";;\n\n",
         'Condition, A (ms), B [µs]\nx, 0.065536, "1,310.72"\nx, 0, 1.5\n',
+        "order,a_ns,b_ns\n,65536,1310720\n,0,1500\n",
         "a_ms;b_us\n0,065536;1.310,72\n0;1,5\n",
         "a_ns;b_ns\n65.536;1.310.720\n0;1.500\n",
         "a_s,b_ns,\n6.5536E-05,1 310 720,\n0,1500,\n",

@@ -83,7 +83,7 @@ def _plot_pairs(figure: "Figure", sums_ns: Mapping[str, list[ge.Array]]) -> None
         for mode, marker, times in zip(MODES, "ox", by_mode, strict=True):
             panel.plot(times / _MS, marker, markersize=4, label=mode, clip_on=False)
         panel.set_title(condition, fontsize=10)
-        panel.set_ylim(bottom=0)
+        panel.set_ylim(0, 1.15 * np.max(by_mode) / _MS or None)
     panels[0].legend(fontsize=8)
     figure.supxlabel("pair", fontsize=10)
     figure.supylabel("GPU sum (ms)", fontsize=10)

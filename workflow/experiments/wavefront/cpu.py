@@ -25,8 +25,9 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
             results = run[condition][f"batched/{mode}/results"]
             name = f"{condition}/{mode}/values"
             yield ge.close(name, results, reference["results"], 1e-12, "float64 rounding")
-    verdicts = [run[name].comparison("batched").timing(*MODES).verdict for name in CONDITIONS]
-    yield ge.Answer(f"In NumPy, the queue against the scan is: {', '.join(verdicts)}.")
+    timings = {name: run[name].comparison("batched").timing(*MODES) for name in CONDITIONS}
+    verdicts = ", ".join(f"{timing.verdict} for {name}" for name, timing in timings.items())
+    yield ge.Answer(f"In NumPy, the verdict on the queue is {verdicts}.")
 
 
 def _render(

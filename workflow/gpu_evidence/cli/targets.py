@@ -1,9 +1,10 @@
 from pathlib import Path
 
+from ..errors import SetupError
 from ..paths import BUNDLED_EXPERIMENTS
 from ..planning.settings import read_settings
 from ..planning.sources import find_experiments
-from ..publish.importing import import_runs, remove_target
+from ..publish.importing import import_runs, remove_runs
 from ..report.verdicts import verdict_table
 from .options import EVIDENCE
 
@@ -42,15 +43,21 @@ def import_(
     return int(any(summary.verdict == "fail" for summary in added.values()))
 
 
-def remove(target: str, /, *, evidence: Path = EVIDENCE) -> int:
-    """Take every run of a target out of the evidence.
+def remove(
+    target: str | None = None, /, *, experiment: str | None = None, evidence: Path = EVIDENCE
+) -> int:
+    """Take a target's runs, or a whole experiment, out of the evidence.
 
     Parameters
     ----------
     target
         The name of a folder under runs/.
+    experiment
+        Only this experiment's run; without a target, all of this experiment.
     evidence
         The evidence to take it from.
     """
-    print(f"Removed {len(remove_target(target, evidence))} runs of {target}.")
+    if target is None and experiment is None:
+        raise SetupError("name a target, or an experiment with --experiment")
+    print(*(f"Removed {unit}" for unit in remove_runs(evidence, target, experiment)), sep="\n")
     return 0

@@ -67,11 +67,10 @@ class Edition:
                 )
             if (unit := unit_of(name)) in self._carried:
                 kind, owner, *_ = str(unit).split("/")
-                runs = kind == "runs"
-                fix = f"`gpu-evidence remove {owner}`" if runs else f"a run of experiments={owner}"
+                what = owner if kind == "runs" else f"--experiment {owner}"
                 raise SetupError(
                     f"{self.evidence / name} is {state}. Nothing was published. "
-                    f"Restore the file, or clear the damage with {fix}."
+                    f"Restore the file, or use `gpu-evidence remove {what}`."
                 )
 
     def commit(self) -> None:

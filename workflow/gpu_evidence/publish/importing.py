@@ -1,7 +1,7 @@
-"""Adds someone else's runs to the evidence, judged again here, or takes a target out."""
+"""Adds someone else's runs to the evidence, judged again here, or takes some out."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import SetupError, unknown
@@ -10,7 +10,7 @@ from ..planning.sources import ExperimentFolder
 from ..reference.build import build_reference
 from ..store.documents import read_json, write_json
 from ..store.evidence import target_of
-from ..store.layout import read_index, reference_unit, run_unit
+from ..store.layout import experiment_of, read_index, reference_unit, run_unit
 from ..store.record import Record
 from ..store.summary import Summary
 from .edition import Edition, editing, hashed_files
@@ -62,16 +62,25 @@ def import_runs(
         return {u: read_json(edition.units[u]["summary.json"].path, Summary) for u in added}
 
 
-def remove_target(target: str, evidence: Path) -> list[str]:
+def remove_runs(evidence: Path, target: str | None, experiment: str | None) -> list[str]:
+    """An experiment without a target goes whole, with its reference and its page."""
     read_index(evidence)
     with editing(evidence) as edition:
-        runs = [unit for unit in edition.units if unit.startswith("runs/")]
-        removed = [unit for unit in runs if target_of(unit) == target]
-        if not removed:
-            raise SetupError(unknown("target", target, set(map(target_of, runs))))
+        removed = list(edition.units)
+        if target is not None:
+            runs = [unit for unit in removed if unit.startswith("runs/")]
+            removed = _pick("target", target, target_of, runs)
+        if experiment is not None:
+            removed = _pick("experiment", experiment, experiment_of, removed)
         for unit in removed:
             edition.drop(unit)
     return removed
+
+
+def _pick(kind: str, wanted: str, name_of: Callable[[str], str], units: list[str]) -> list[str]:
+    if picked := [unit for unit in units if name_of(unit) == wanted]:
+        return picked
+    raise SetupError(unknown(kind, wanted, set(map(name_of, units))))
 
 
 def _ensure_reference(edition: Edition, folder: ExperimentFolder, record: Record) -> None:

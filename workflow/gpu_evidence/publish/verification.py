@@ -76,29 +76,23 @@ def _verify_unit(
     if item.is_run and (item.record.target, item.record.sources) != (item.target, summary.sources):
         yield f"the record was made on {item.record.target}, or from other sources than its summary"
     yield from (f"fails {line}" for line in failure_lines(summary)[:3])
-    if summary.verdict == "outdated":
-        # Only a reference that is itself outdated, or newer than the run, excuses it.
-        if (
-            item.is_run
-            and base.summary.verdict != "outdated"
-            and base.summary.sources == summary.sources
-        ):
-            yield "is marked outdated, though it has the sources of the current reference"
-        outcome.outdated.append(item.unit)
-    elif summary.sources != base.summary.sources or base.summary.verdict == "outdated":
-        yield "has a verdict, though its reference is from other sources"
-    elif not folder or folder.sources != summary.sources:
-        outcome.unjudged.append(item.unit)
-    elif item.is_run and base.unit not in references:
-        yield "its reference could not be judged"
+    outdated = summary.verdict == "outdated"
+    paired = summary.sources == base.summary.sources
+    if outdated == (paired and base.summary.verdict != "outdated"):
+        yield f"is marked {summary.verdict}, which does not fit the sources of its reference"
+    if not (folder and paired and folder.sources == summary.sources):
+        (outcome.outdated if outdated else outcome.unjudged).append(item.unit)
+        return
+    arrays = base.folder / "arrays.npz"
+    if not item.is_run:
+        fresh = references[item.unit] = judge_reference(folder, summary.scale, arrays)
+    elif base.unit in references:
+        fresh = judge_run(folder, arrays, references[base.unit], item.folder)
     else:
-        arrays = base.folder / "arrays.npz"
-        if item.is_run:
-            fresh = judge_run(folder, arrays, references[base.unit], item.folder)
-        else:
-            fresh = references[item.unit] = judge_reference(folder, summary.scale, arrays)
-        outcome.judged += 1
-        yield from list(_compare(summary, fresh))[:3]
+        raise SetupError("its reference could not be judged")
+    outcome.judged += 1
+    # With these very sources at hand, the word "outdated" cannot hide a failure.
+    yield from (failure_lines(fresh) if outdated else list(_compare(summary, fresh)))[:3]
 
 
 def _compare(stored: Summary, fresh: Summary) -> Iterator[str]:

@@ -38,6 +38,14 @@ class Chapter:
         return max(runs, key=_weight, default=None)
 
     @property
+    def illustrated(self) -> list[Stored]:
+        """The reference, and the weightiest run that has pictures."""
+        runs = [item for item in self.current if item.is_run and item.summary.verdict == "pass"]
+        drawn = [run for run in runs if any(p.file.endswith(".png") for p in run.summary.pictures)]
+        references = [item for item in self.current if not item.is_run]
+        return references[:1] + sorted(drawn, key=_weight)[-1:]
+
+    @property
     def answer(self) -> Stored | None:
         candidates = [self.showcase, *self.current] if self.showcase else []
         answered = (item for item in candidates if item.summary.answer)

@@ -35,7 +35,7 @@ class TimedVariant(Struct, frozen=True):
 class Timed(Struct, frozen=True):
     """Explains a table of samples. Without a margin there is no verdict to give."""
 
-    variants: Annotated[list[TimedVariant], Meta(min_length=1)]
+    variants: Annotated[list[TimedVariant], Meta(min_length=1, max_length=64)]
     quantity: Literal["gpu", "encode", "host"] = "gpu"
     margin: Annotated[float, Meta(gt=0, lt=1)] | None = None
     warmups: Annotated[int, Meta(ge=0)] = 0

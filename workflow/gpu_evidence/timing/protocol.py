@@ -19,6 +19,7 @@ BATCHING = {
     "most_repeats": 8192,
     "most_growth": 16,
 }
+MOST_VARIANTS = 64
 WARMUP_ROUNDS = 2
 FEWEST_PAIRS = 6
 """With fewer, even the widest signed-rank interval covers less than 95%."""
@@ -33,6 +34,8 @@ def comparison_orders(
     """
     if rounds < FEWEST_PAIRS or not 0 < margin < 1:
         raise ValueError(f"needs {FEWEST_PAIRS} rounds or more, and a margin between 0 and 1")
+    if variants > MOST_VARIANTS:
+        raise ValueError(f"compares {MOST_VARIANTS} variants at most")
     arms = variants + (variants > 1)
     warmups = schedule(arms, WARMUP_ROUNDS)
     return warmups + schedule(arms, rounds), warmups + schedule(arms, FEWEST_PAIRS), len(warmups)

@@ -61,7 +61,7 @@ def _read(path: Path, named: Columns, unit: Unit | None, decimal: str | None) ->
     labels = {
         role: _column(cells, getattr(named, role) or role)
         for role in ("condition", "pair", "order")
-        if getattr(named, role) or role in cells.columns
+        if getattr(named, role) or (role in cells.columns and np.any(cells[role] != ""))
     }
     rows = pd.DataFrame({"condition": "all"} | labels, index=cells.index)
     if "pair" in labels and (again := rows.duplicated(["condition", "pair"])).any():

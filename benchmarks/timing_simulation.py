@@ -13,7 +13,7 @@ from gpu_evidence.measure.sampling import take_samples
 from gpu_evidence.report.tables import markdown_table
 from gpu_evidence.store.record import Timed, TimedVariant
 from gpu_evidence.timing.comparison import Comparison
-from gpu_evidence.timing.protocol import comparison_orders
+from gpu_evidence.timing.protocol import comparison_paces
 from gpu_evidence.timing.samples import Samples
 
 KERNEL_NS = 7_000
@@ -51,13 +51,13 @@ def simulate(
     runs: int, true_ratio: float, step_ns: int, noise: float = 0.03, rounds: int = 60
 ) -> Counter[str]:
     """Counts verdicts, and as `covered` the intervals that hold the truth."""
-    order, _, warmups = comparison_orders(2, rounds, MARGIN)
+    pace, _, warmups = comparison_paces(2, rounds, MARGIN)
     timed = Timed([TimedVariant("a"), TimedVariant("b")], "gpu", MARGIN, warmups)
     counts: Counter[str] = Counter()
     for run in range(runs):
         gpu = SimulatedGpu(run + runs * step_ns, step_ns, noise)
         samplers = [partial(gpu.sample, "a", 1), partial(gpu.sample, "b", true_ratio)]
-        table = take_samples(timed, samplers, order, 1, lambda variant: None)
+        table = take_samples(timed, samplers, pace, 1, lambda variant: None)
         timing = Comparison("", Samples(table, timed, 1), timed, software=False).timing("a", "b")
         counts[timing.verdict] += 1
         counts["covered"] += (timing.low or math.inf) <= true_ratio <= (timing.high or 0)

@@ -100,13 +100,10 @@ def test_unusable_gpu_times_are_null_while_cpu_times_stay(span, wait, period, re
 @given(st.floats(1e3, 1e9), st.sampled_from(CLOCK_STEPS_NS), st.floats(1, 100))
 def test_a_batch_is_long_enough_or_at_a_cap(kernel_ns, step, wall_factor):
     wall = kernel_ns * wall_factor
-    repeats = choose_repeats(lambda n: (n * kernel_ns // step * step, n * wall, step))
-    capped = (
-        repeats == BATCHING["most_repeats"]
-        or (repeats + 1) * wall > 0.99 * BATCHING["longest_wall_ns"]
-    )
+    repeats = choose_repeats(lambda n: (n * kernel_ns // step * step, n * wall, step), 250e6)
+    capped = repeats == BATCHING["most_repeats"] or (repeats + 1) * wall > 0.99 * 250e6
     assert repeats * kernel_ns >= 100 * step or capped
-    assert repeats == 1 or repeats * wall <= BATCHING["longest_wall_ns"]
+    assert repeats == 1 or repeats * wall <= 250e6
 
 
 @pytest.mark.parametrize("arms", [2, 3, 4, 5, 6])

@@ -16,7 +16,7 @@ from ..planning.sources import ExperimentFolder
 from ..reference.loader import explained, load
 from ..store.arrays import NUMERIC_KINDS, Arrays, read_arrays
 from ..store.record import Adapter, CaseRecord, Record, Timed, TimedVariant
-from ..timing.protocol import comparison_orders
+from ..timing.protocol import comparison_paces
 from .sampling import Sampler, take_samples
 
 
@@ -59,7 +59,7 @@ class _Bench:
         rounds: int = 60,
     ) -> None:
         clocked = {label: _clocked(variant) for label, variant in variants.items()}
-        order, short_order, warmups = comparison_orders(len(clocked), rounds, margin)
+        pace, brisk, warmups = comparison_paces(len(clocked), rounds, margin)
         declared = [TimedVariant(label, v.items, v.bytes, v.resets) for label, v in clocked.items()]
         timed = self._case(case).timed[name] = Timed(declared, "host", margin, warmups)
 
@@ -69,9 +69,9 @@ class _Bench:
                 self.save(case, f"{name}/{label}/{output}", array)
 
         if self._record.adapter.software and self._record.scale == "quick":
-            order = short_order
+            pace = brisk
         samplers = [_sampler(variant) for variant in clocked.values()]
-        self.save(case, name, take_samples(timed, samplers, order, 1, save_outputs))
+        self.save(case, name, take_samples(timed, samplers, pace, 1, save_outputs))
 
     def gpu(self, features: Sequence[str] = (), limits: Mapping[str, int] | None = None) -> ge.Gpu:
         # Importing wgpu is slow, and a CPU study has no use for it.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..api import Array
 from ..store.record import Timed
-from ..timing.protocol import choose_repeats
+from ..timing.protocol import Pace, choose_repeats
 
 Sampler = Callable[[int], list[int]]
 """From repeats to encode ns, wait ns and raw timestamps."""
@@ -16,22 +16,22 @@ Sampler = Callable[[int], list[int]]
 def take_samples(
     timed: Timed,
     samplers: Sequence[Sampler],
-    order: Sequence[int],
+    pace: Pace,
     period_ns: float,
     after_last: Callable[[int], None],
 ) -> Array:
     """`after_last(variant)` runs while the output of that variant's last sample still stands."""
-    repeats = _calibrate(timed, samplers, period_ns) if timed.margin else 1
-    last = {arm: position for position, arm in enumerate(order)}
+    repeats = _calibrate(timed, samplers, period_ns, pace.cap_ns) if timed.margin else 1
+    last = {arm: position for position, arm in enumerate(pace.order)}
     rows = []
-    for position, arm in enumerate(order):
+    for position, arm in enumerate(pace.order):
         rows.append([arm, repeats, *samplers[arm % len(samplers)](repeats)])
         if position == last[arm] and arm < len(samplers):
             after_last(arm)
     return np.array(rows, np.uint64)
 
 
-def _calibrate(timed: Timed, samplers: Sequence[Sampler], period_ns: float) -> int:
+def _calibrate(timed: Timed, samplers: Sequence[Sampler], period_ns: float, cap_ns: float) -> int:
     readings: list[int] = []
     on_cpu = timed.quantity == "encode"
 
@@ -47,4 +47,4 @@ def _calibrate(timed: Timed, samplers: Sequence[Sampler], period_ns: float) -> i
         step = math.gcd(*(reading - readings[0] for reading in readings))
         return spans.min(), max(walls.max(), 1), step * (1 if on_cpu else period_ns)
 
-    return choose_repeats(probe)
+    return choose_repeats(probe, cap_ns)

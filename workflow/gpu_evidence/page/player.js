@@ -114,7 +114,7 @@ export class Player {
       timed,
       samplers,
       batching: this.plan.batching,
-      order: this.device.identity.software ? step.software_order : step.order,
+      pace: this.device.identity.software ? step.software_pace : step.pace,
       afterLast: (variant) => this.#steps(variants[variant].reads),
     });
     this.result.arrays.set(step.name, table);

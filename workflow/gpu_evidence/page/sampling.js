@@ -1,8 +1,9 @@
 // Follows a timing's order of arms, as measure/sampling.py does natively.
 // The order and the batching constants come with the plan.
 
-export async function takeSamples({ timed, batching, samplers, order, afterLast }) {
-  const repeats = timed.margin ? await chooseRepeats(timed, batching, samplers) : 1;
+export async function takeSamples({ timed, batching, samplers, pace, afterLast }) {
+  const { order, cap_ns: cap } = pace;
+  const repeats = timed.margin ? await chooseRepeats(timed, batching, samplers, cap) : 1;
   const rows = [];
   for (const [position, arm] of order.entries()) {
     rows.push([BigInt(arm), BigInt(repeats), ...await samplers[arm % samplers.length](repeats)]);
@@ -12,7 +13,7 @@ export async function takeSamples({ timed, batching, samplers, order, afterLast 
   return { dtype: "uint64", shape, data: BigUint64Array.from(rows.flat()) };
 }
 
-async function chooseRepeats(timed, batching, samplers) {
+async function chooseRepeats(timed, batching, samplers, cap) {
   const onCpu = timed.quantity === "encode";
   const readings = [];
 
@@ -40,8 +41,8 @@ async function chooseRepeats(timed, batching, samplers) {
       );
       return Math.min(Math.ceil(repeats * growth), Math.floor(repeats * longestWall / wall));
     };
-    const resolved = grownFor(batching.clock_steps * step, batching.longest_wall_ns);
-    const steady = grownFor(batching.steady_ns, batching.steady_wall_ns);
+    const resolved = grownFor(batching.clock_steps * step, cap);
+    const steady = grownFor(batching.steady_ns, batching.steady_share_of_cap * cap);
     const grown = Math.min(Math.max(resolved, steady), batching.most_repeats);
     if (grown <= repeats) return repeats;
     repeats = grown;

@@ -11,7 +11,7 @@ from .. import api as ge
 from ..errors import SetupError, unknown
 from ..planning.sources import ExperimentFolder
 from ..store.record import Timed, TimedVariant
-from ..timing.protocol import BATCHING, comparison_orders
+from ..timing.protocol import BATCHING, Pace, comparison_paces
 from .command_list import compile_commands, is_pass
 from .resource_table import Json, ResourceTable
 from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, ROW_ALIGNMENT, texel_layout
@@ -157,13 +157,11 @@ class Compiler:
             raise ValueError("every variant needs `reads`, so that its timed output is checked")
         if step.quantity not in ("gpu", "encode"):
             raise ValueError(unknown("quantity", step.quantity, ("gpu", "encode")))
-        order, short_order, warmups = comparison_orders(
-            len(step.variants), step.rounds, step.margin
-        )
+        pace, brisk, warmups = comparison_paces(len(step.variants), step.rounds, step.margin)
         timed = Timed(_declared(step), step.quantity, step.margin, warmups)
         on_gpu = step.quantity == "gpu"
         variants = [self.variant(v, f"{step.name}/{k}/", on_gpu) for k, v in step.variants.items()]
-        return self._time(timed, variants, order, short_order, stamps=2 * on_gpu)
+        return self._time(timed, variants, pace, brisk, stamps=2 * on_gpu)
 
     def _sample(self, step: ge.Sample) -> Json:
         names = list(step.variants)
@@ -173,19 +171,19 @@ class Compiler:
         if len(passes) != 1 or not step.order:
             raise ValueError("needs an order, and variants with the same number of passes")
         variants = [self.variant(v, f"{step.name}/{k}/", False) for k, v in step.variants.items()]
-        order = [names.index(name) for name in step.order]
-        short_order = [names.index(name) for name in step.software_order or step.order]
-        return self._time(Timed(_declared(step)), variants, order, short_order, 2 * passes.pop())
+        pace = Pace([names.index(name) for name in step.order])
+        brisk = Pace([names.index(name) for name in step.software_order or step.order])
+        return self._time(Timed(_declared(step)), variants, pace, brisk, 2 * passes.pop())
 
     def _time(
-        self, timed: Timed, variants: list[Json], order: list[int], short: list[int], stamps: int
+        self, timed: Timed, variants: list[Json], pace: Pace, brisk: Pace, stamps: int
     ) -> Json:
         return {
             "type": "time",
             "timed": to_builtins(timed),
             "variants": variants,
-            "order": order,
-            "software_order": short if self._scale == "quick" else order,
+            "pace": to_builtins(pace),
+            "software_pace": to_builtins(brisk if self._scale == "quick" else pace),
             "stamps": stamps,
         }
 

@@ -4,18 +4,18 @@ import math
 from collections.abc import Callable
 from itertools import chain
 
+from msgspec import Struct
+
 CLOCK_STEPS = 100
 """A sample this long is rounded by at most 1%, the default margin."""
 
 BATCHING = {
     # A quarter over, so that a GPU that speeds up as it warms still gives long enough samples.
     "clock_steps": CLOCK_STEPS * 1.25,
-    # Far below the two seconds after which a desktop resets its GPU.
-    "longest_wall_ns": 250e6,
     # Under a fine clock too, a batch should reach the steady state that a coarse one forces,
     # where that is cheap.
     "steady_ns": 2e6,
-    "steady_wall_ns": 40e6,
+    "steady_share_of_cap": 0.16,
     "most_repeats": 8192,
     "most_growth": 16,
 }
@@ -25,10 +25,16 @@ FEWEST_PAIRS = 6
 """With fewer, even the widest signed-rank interval covers less than 95%."""
 
 
-def comparison_orders(
-    variants: int, rounds: int, margin: float
-) -> tuple[list[int], list[int], int]:
-    """The order of arms, a short one for software adapters, and how many of each are warm-ups.
+class Pace(Struct, frozen=True):
+    """The arm of each sample, and the wall time past which a batch may not grow."""
+
+    order: list[int]
+    # Far below the two seconds after which a desktop resets its GPU.
+    cap_ns: float = 250e6
+
+
+def comparison_paces(variants: int, rounds: int, margin: float) -> tuple[Pace, Pace, int]:
+    """The pace, a brisk one for software adapters, and how many samples of each are warm-ups.
 
     The arm after the last variant is the first variant again: the A/A control.
     """
@@ -38,7 +44,8 @@ def comparison_orders(
         raise ValueError(f"compares {MOST_VARIANTS} variants at most")
     arms = variants + (variants > 1)
     warmups = schedule(arms, WARMUP_ROUNDS)
-    return warmups + schedule(arms, rounds), warmups + schedule(arms, FEWEST_PAIRS), len(warmups)
+    brisk = Pace(warmups + schedule(arms, FEWEST_PAIRS), cap_ns=50e6)
+    return Pace(warmups + schedule(arms, rounds)), brisk, len(warmups)
 
 
 def schedule(arms: int, rounds: int) -> list[int]:
@@ -48,7 +55,7 @@ def schedule(arms: int, rounds: int) -> list[int]:
     return list(chain.from_iterable(cycle[index % len(cycle)] for index in range(rounds)))
 
 
-def choose_repeats(probe: Callable[[int], tuple[float, float, float]]) -> int:
+def choose_repeats(probe: Callable[[int], tuple[float, float, float]], cap_ns: float) -> int:
     """Grows the batch until the shortest variant is long enough, or the longest hits the cap.
 
     `probe(repeats)` returns the shortest time, the longest wall time and the clock's step, in ns.
@@ -56,8 +63,8 @@ def choose_repeats(probe: Callable[[int], tuple[float, float, float]]) -> int:
     repeats = 1
     while True:
         shortest, wall, step = probe(repeats)
-        resolved = BATCHING["clock_steps"] * step, BATCHING["longest_wall_ns"] / wall
-        steady = BATCHING["steady_ns"], BATCHING["steady_wall_ns"] / wall
+        resolved = BATCHING["clock_steps"] * step, cap_ns / wall
+        steady = BATCHING["steady_ns"], BATCHING["steady_share_of_cap"] * cap_ns / wall
         grown = max(_grown(repeats, shortest, *aim) for aim in (resolved, steady))
         grown = min(grown, int(BATCHING["most_repeats"]))
         if grown <= repeats:

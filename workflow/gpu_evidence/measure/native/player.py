@@ -12,6 +12,7 @@ from ...errors import SetupError
 from ...reference.resource_table import Json
 from ...store.arrays import Arrays, array_from
 from ...store.record import CaseRecord, GpuError, Timed
+from ...timing.protocol import Pace
 from ..sampling import take_samples
 from .adapters import TIMESTAMPS, NativeAdapter, timestamp_period
 from .encoding import prepare_write, submit
@@ -138,7 +139,9 @@ class Player:
         self._arrays[step["name"]] = take_samples(
             timed,
             [self.stopwatch(v, step["stamps"], span=bool(timed.margin)).sample for v in variants],
-            step["software_order" if self.adapter.identity.software else "order"],
+            msgspec.convert(
+                step["software_pace" if self.adapter.identity.software else "pace"], Pace
+            ),
             self.period_ns or 1,
             lambda variant: self._steps(variants[variant]["reads"]),
         )

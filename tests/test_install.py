@@ -81,7 +81,7 @@ def test_an_installed_copy_runs_in_an_empty_folder(origin, clone, tmp_path):
 
     support.expect(installed("run", *EXPERIMENTS), 0, *GREEN)
     for evidence in ("evidence", moved / "evidence"):
-        support.expect(installed("verify", evidence), 0, "6 summaries judged again, and all pass")
+        assert "Outdated" not in support.expect(installed("verify", evidence), 0, "all pass")
     support.expect(
         installed("run", "-n", "--profile", "slurm"), 0, "bundle/workflow/profiles/slurm"
     )

@@ -19,7 +19,7 @@ from .protocol import (
 from .scene import COUNTS, MODES
 
 _NS_PER_MS = 1e6
-_QUANTITIES = {"encode": "CPU encoding", "gpu": "GPU time"}
+_QUANTITIES = {"encode": "CPU encoding", "gpu": "the GPU's pass"}
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,16 @@ def findings(run: ge.Run) -> ge.Findings:
     cpu_step = ge.clock_step(np.concatenate([samples.encode_ns for samples in draws.values()]))
     for clock, step in (("cpu", cpu_step), ("gpu", draws[COUNTS[-1]].clock_step_ns)):
         yield ge.Figure(f"{clock}_clock_step_ms", step and step / _NS_PER_MS)
+    verdicts = [_verdict(run["batches"], quantity) for quantity in _QUANTITIES]
     if run.backend != "wgpu":
-        for mode in MODES:
-            intervals = run["frames"][mode]
+        frames = {mode: run["frames"][mode] for mode in MODES}
+        before, after = (quantiles(intervals)[1] for intervals in frames.values())
+        verdicts.append(f"the median frame interval goes from {before:.1f} to {after:.1f} ms")
+        for mode, intervals in frames.items():
             yield ge.at_least(f"frames/{mode}", intervals, 0, "time does not run backwards")
             yield ge.Figure(f"frame_interval_ms_{mode}", quantiles(intervals))
-    verdicts = "; ".join(_verdict(run["batches"], quantity) for quantity in _QUANTITIES)
     caveat = " A software adapter says nothing about a GPU." if run.software else ""
-    yield ge.Answer(f"One instanced draw against {COUNTS[-1]:,} draws: {verdicts}.{caveat}")
+    yield ge.Answer(f"When {COUNTS[-1]:,} draws become one, {'; '.join(verdicts)}.{caveat}")
 
 
 def _valid(name: str, samples: ge.Samples, order: list[str]) -> ge.Check:
@@ -95,5 +97,5 @@ def _draw_figures(mode: str, by_count: list[ModeTimes]) -> ge.Findings:
 def _verdict(batches: ge.CaseResult, quantity: str) -> str:
     timing = batches.comparison(quantity).timing(*MODES)
     if timing.verdict == "inconclusive" or timing.ratio is None:
-        return f"{_QUANTITIES[quantity]} is inconclusive ({timing.reason})"
-    return f"{_QUANTITIES[quantity]} is {timing.ratio:.3g} times as long ({timing.verdict})"
+        return f"{_QUANTITIES[quantity]} shows no clear change ({timing.reason})"
+    return f"{_QUANTITIES[quantity]} takes {timing.ratio:.3g} times as long ({timing.verdict})"

@@ -30,6 +30,8 @@ def test_host_and_shader_controls_are_caught(summaries_of):
     for summary in summaries.values():
         assert {"no_sign_choice", "turned_backwards"} <= {c["name"] for c in summary["controls"]}
         assert summary["figures"]["midpoint_green_pixels"] == 1020
+        assert "oblique_axes" in {check["name"] for check in summary["checks"]}
+        assert "through 180 degrees and the naive angle through 0." in summary["answer"]
 
 
 def test_page_interpolates_like_the_reference_and_plays(page_of):

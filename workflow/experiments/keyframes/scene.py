@@ -21,6 +21,12 @@ ARC_DEGREES = (20, 120)
 SPEED_STEP = 0.02
 SPEED_TIMES = SPEED_STEP * np.arange(101)
 
+MOMENTS = {"start": 0, "middle": 4, "end": 8}
+"""Which of the nine times are drawn."""
+GREEN, BLACK = (0, 255, 0, 255), (0, 0, 0, 255)
+# The track's quaternions have x = y = 0, and so cannot show a shader that mixes those up.
+OBLIQUE_POSES = about((1, 2, 3), [40, 170, -100])
+
 
 def frame_times(rate: int, duration: int = DURATION) -> ge.Array:
     return np.arange(duration * rate + 1) / rate

@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shown
+from experiments.materials.interface import CASES, Glass, Scattered, rays
+from experiments.materials.interface_checks import ray_checks
 from experiments.materials.metal import ALPHAS, ETA, UP, K, direction, sphere_colours, white_spheres
+from experiments.materials.precision import FLOAT32
 from experiments.shared.colour import radiance_codes
 from experiments.shared.fresnel import fresnel_conductor, fresnel_dielectric, refracted
 from experiments.shared.ggx import ggx_brdf, ggx_distribution, ggx_lambda
@@ -97,3 +100,10 @@ def test_ggx_agrees_with_mitsuba(alpha):
         assert ggx_distribution(cosine, alpha) == pytest.approx(theirs.eval(vector), rel=1e-5)
         unmasked = theirs.smith_g1(vector, [0, 0, 1])
         assert 1 / (1 + ggx_lambda(cosine, alpha)) == pytest.approx(unmasked, rel=1e-5)
+
+
+def test_total_reflection_is_held_exactly_in_float32():
+    table = Glass().scatter(rays(FLOAT32.critical_step))
+    table[CASES["exit_60"], 3] -= 1e-7
+    failed = [c.name for c in ray_checks(Scattered.from_table(table), FLOAT32) if not c.passed]
+    assert failed == ["fresnel"]

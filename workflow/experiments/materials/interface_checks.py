@@ -9,18 +9,19 @@ import gpu_evidence.api as ge
 from . import interface
 from .interface import CASES, GLASS, ORDINARY, UPRIGHT, Scattered
 from .metal import ETA, K
-from .precision import Precision
+from .precision import Limits
 
 
-def ray_checks(found: Scattered, precision: Precision) -> Iterator[ge.Check]:
-    reason = f"Fresnel's sine and tangent laws, and 0.04 head-on; {precision.value_reason}"
+def ray_checks(found: Scattered, limits: Limits) -> Iterator[ge.Check]:
+    reason = f"Fresnel's sine and tangent laws, exact where F is 1; {limits.value.reason}"
     expected = np.tile(fresnel_by_angles(), 2)
-    yield ge.close("fresnel", found.fresnel[ORDINARY], expected, precision.value, reason)
-    yield _directions(found, precision)
+    tolerance = np.where(expected == 1, 0, limits.value.limit)
+    yield ge.close("fresnel", found.fresnel[ORDINARY], expected, tolerance, reason)
+    yield _directions(found, limits)
     refracts = found.refracted[[interface.BELOW_CRITICAL, interface.ABOVE_CRITICAL]].any(axis=1)
-    reason = f"a refracted ray {precision.critical_step:g} rad below asin(2/3), and none above"
+    reason = f"a refracted ray {limits.critical_step:g} rad below asin(2/3), and none above"
     yield ge.equal("critical", refracts, np.array([True, False]), reason)
-    yield _weights(found, precision)
+    yield _weights(found, limits)
 
 
 def fresnel_by_angles() -> ge.Array:
@@ -34,7 +35,7 @@ def fresnel_by_angles() -> ge.Array:
     return np.where(sine < 1, (r_s**2 + r_p**2) / 2, 1)
 
 
-def _directions(found: Scattered, precision: Precision) -> ge.Check:
+def _directions(found: Scattered, limits: Limits) -> ge.Check:
     incident, eta_i, normal, eta_t = (column[ORDINARY] for column in interface.rays(0))
     tangential = incident - np.vecdot(incident, normal)[:, None] * normal
     # Snell's law and unit length leave one choice on each side of the surface.
@@ -43,37 +44,36 @@ def _directions(found: Scattered, precision: Precision) -> ge.Check:
     refracted = np.where(depth2 > 0, bent - np.sqrt(abs(depth2)) * normal, 0)
     reason = (
         "unit length, Snell's law and the opposite tangential side, about +z and +y;"
-        f" {precision.value_reason}"
+        f" {limits.value.reason}"
     )
     actual = [found.reflected[ORDINARY], found.refracted[ORDINARY]]
     return ge.close(
-        "directions", actual, [incident - 2 * tangential, refracted], precision.value, reason
+        "directions", actual, [incident - 2 * tangential, refracted], limits.value.limit, reason
     )
 
 
-def _weights(found: Scattered, precision: Precision) -> ge.Check:
+def _weights(found: Scattered, limits: Limits) -> ge.Check:
     entering, leaving = found.refraction_weight[[CASES["enter_0"], CASES["exit_0"]]]
     parts = {
         "reflection": (found.reflection_weight[ORDINARY], 1.0),
         "round_trip": (entering * leaving, 1.0),
         "entering": (entering, 1 / GLASS**2),
     }
-    reason = f"reflection 1, in and out again 1, in alone 4/9; {precision.value_reason}"
-    checks = (ge.close(name, *pair, precision.value, reason) for name, pair in parts.items())
+    reason = f"reflection 1, in and out again 1, in alone 4/9; {limits.value.reason}"
+    checks = (ge.close(name, *pair, limits.value.limit, reason) for name, pair in parts.items())
     return ge.all_of("weights", checks)
 
 
-def conductor_checks(
-    conductor: ge.Array, glass: Scattered, precision: Precision
-) -> Iterator[ge.Check]:
+def conductor_checks(conductor: ge.Array, glass: Scattered, limits: Limits) -> Iterator[ge.Check]:
     """`conductor` answers `CONDUCTOR_QUERIES`."""
     head_on, matched, *as_glass = conductor
-    reason = "matched media reflect nothing, even at grazing incidence"
-    yield ge.equal("matched", [*matched, glass.fresnel[interface.MATCHED]], 0, reason)
+    reason = "matched media reflect nothing and bend nothing, even at grazing incidence"
+    bend = glass.refracted[interface.MATCHED] + interface.rays(0).incident[interface.MATCHED]
+    yield ge.equal("matched", [*matched, glass.fresnel[interface.MATCHED], *bend], 0, reason)
     closed_form = ((ETA - 1) ** 2 + K**2) / ((ETA + 1) ** 2 + K**2)
     expected = [closed_form, *np.outer(glass.fresnel[interface.AT_COSINES], np.ones(3))]
-    reason = f"the closed form head-on, and the dielectric's F if k = 0; {precision.value_reason}"
-    yield ge.close("conductor", [head_on, *as_glass], expected, precision.value, reason)
+    reason = f"the closed form head-on, and the dielectric's F if k = 0; {limits.value.reason}"
+    yield ge.close("conductor", [head_on, *as_glass], expected, limits.value.limit, reason)
 
 
 def events_check(reflections: ge.Array) -> ge.Check:

@@ -8,6 +8,7 @@ import gpu_evidence.api as ge
 
 from ..shared.colour import radiance_codes
 from ..shared.word_uniforms import uniforms_from_words
+from .answer import answer
 from .checks import findings, highlight_check
 from .interface import EVENT_WORDS, UPRIGHT, Scattered
 from .metal import sphere_colours
@@ -21,8 +22,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
         ge.close,
         "energy_values",
         expected=reference["energy"],
-        tolerance=FLOAT32.energy,
-        reason=FLOAT32.energy_reason,
+        tolerance=FLOAT32.energy.limit,
+        reason=FLOAT32.energy.reason,
     )
     yield from findings(lambda fault, name: run[fault or "materials"][name], FLOAT32, energy_values)
 
@@ -39,8 +40,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     }
     yield ge.Figure("gpu_largest_errors", errors)
     yield ge.Answer(
-        f"In f32 on this adapter, the Fresnel terms are within {errors['fresnel']:.1e} of float64"
-        f" and the {case['energy'].size} energy integrals within {errors['energy']:.1e}."
+        f"{answer(case['scattered'], case['energy'], FLOAT32)} The {case['energy'].size} energy"
+        f" integrals are within {errors['energy']:.1e} of float64."
     )
 
 

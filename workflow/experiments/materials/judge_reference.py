@@ -12,6 +12,7 @@ import gpu_evidence.api as ge
 from ..shared.fresnel import fresnel_conductor, fresnel_dielectric
 from ..shared.ggx import ggx_brdf
 from ..shared.runs import standard_error
+from .answer import answer
 from .checks import findings, highlight_check
 from .interface import CASES, CRITICAL_ANGLE, EVENT_DRAWS, Scattered
 from .metal import ALPHAS, UP, VIEW_DEGREES, sphere_colours
@@ -26,7 +27,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
         lambda fault, name: reference[f"{fault}/{name}" if fault else name], FLOAT64, _energy_values
     )
     forward, backward = np.moveaxis(reference["swapped"], 2, 0)
-    yield ge.close("reciprocal", forward, backward, FLOAT64.value, FLOAT64.value_reason)
+    yield ge.close("reciprocal", forward, backward, FLOAT64.value.limit, FLOAT64.value.reason)
     spheres, energy = sphere_colours(reference["white_spheres"]), reference["energy"]
     yield highlight_check(spheres[..., 0])
     yield _refusals()
@@ -40,13 +41,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     yield ge.Figure("sphere_peaks_red", spheres[..., 0].max(axis=(1, 2)))
     yield ge.Figure("sphere_pixels", np.count_nonzero(reference["white_spheres"][0] >= 0))
     yield from pictures(spheres, scattered, energy[-1])
-    smoothest, *_, roughest = 1 - energy[-1, :, 0, 3]
-    yield ge.Answer(
-        f"Seen head-on, GGX with perfect mirror facets loses {smoothest:.1%} of the light at alpha"
-        f" {ALPHAS[0]} and {roughest:.1%} at {ALPHAS[-1]}. Glass reflects"
-        f" {scattered.fresnel[CASES['enter_0']]:.1%} head-on and, from inside, everything beyond"
-        f" {np.degrees(CRITICAL_ANGLE):.2f} degrees."
-    )
+    yield ge.Answer(answer(reference["scattered"], energy, FLOAT64))
 
 
 def _energy_figures(energy: ge.Array) -> dict[str, ge.Array]:
@@ -59,7 +54,9 @@ def _energy_values(energy: ge.Array) -> ge.Check:
     published = json.loads(Path(__file__).with_name("published.json").read_bytes())["figures"]
     found = _energy_figures(energy)
     checks = (
-        ge.close(one["id"], found[one["id"]], one["value"], FLOAT64.energy, FLOAT64.energy_reason)
+        ge.close(
+            one["id"], found[one["id"]], one["value"], FLOAT64.energy.limit, FLOAT64.energy.reason
+        )
         for one in published
         if one["id"] in found
     )

@@ -60,3 +60,8 @@ def test_moving_every_joint_moves_the_mesh_rigidly(degrees, amount):
     move = translation(amount, 1, 2) @ rotation_y(amount) @ rotation_z(1)
     moved = pose(skin, palette) @ move[:3, :3].T + move[:3, 3]
     assert np.abs(pose(skin, move @ palette) - moved).max() < 1e-12
+
+
+def test_every_target_answers_the_question(summaries_of):
+    for summary in summaries_of("skinning").values():
+        assert summary["answer"].startswith("It is a property of linear blending")

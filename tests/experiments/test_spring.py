@@ -60,3 +60,8 @@ def test_a_heavier_mass_is_stable_strictly_below_two_seconds(h, bounded):
     spring = Spring(4, 4)
     largest = np.abs(simulate(semi_implicit, spring, h, 200, (1, 0))).max()
     assert is_stable(spring, h) == bounded == (largest < 10)
+
+
+def test_every_target_names_the_steps_that_stay_bounded(summaries_of):
+    for summary in summaries_of("spring").values():
+        assert "h = 0.05 and 0.5 s" in summary["answer"]

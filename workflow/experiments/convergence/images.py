@@ -8,6 +8,7 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
+from ..shared.box_camera import radiance
 from ..shared.estimators import ESTIMATORS
 from ..shared.runs import sample_variance
 
@@ -44,6 +45,13 @@ class Errors:
 
 def mse(error: ge.Array) -> ge.Array:
     return np.asarray(np.mean(error**2, axis=(-3, -2, -1)))
+
+
+def grid_mse(reference: ge.Reference) -> float:
+    """Between the reference image and its coarse twin."""
+    faces = reference["faces"]
+    fine, coarse = (radiance(faces, reference[name]) for name in ("integral", "coarse_integral"))
+    return float(mse(coarse - fine))
 
 
 def recombined(errors: Errors) -> float:

@@ -9,6 +9,7 @@ import gpu_evidence.api as ge
 from ..shared.box_camera import faces_agree, truth_for
 from ..shared.box_gpu import probe_means, rendered
 from ..shared.colour import radiance_codes
+from .answer import answer
 from .images import GROUPS, Errors, error_findings, expected_mse, mse
 from .layers import FAULTS, LAYERS, layer_findings
 from .path_checks import PATH_RUNS, path_findings
@@ -46,8 +47,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.Figure("gpu_reference_mse", grid_mse)
     yield ge.Figure("gpu_path_means", {name: means.mean(axis=0) for name, means in paths.items()})
     yield ge.Answer(
-        f"This GPU's mean squared errors are {min(ratios):.2f} to {max(ratios):.2f} times what"
-        f" noise alone predicts; f32 adds only {grid_mse:.1e} to the reference image."
+        f"{answer(reference, groups, paths['depth_2'])} This adapter's errors are"
+        f" {min(ratios):.2f} to {max(ratios):.2f} times what noise alone predicts."
     )
 
 

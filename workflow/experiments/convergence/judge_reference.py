@@ -9,9 +9,10 @@ import gpu_evidence.api as ge
 from ..shared.box_camera import radiance
 from ..shared.estimators import ESTIMATORS
 from ..shared.runs import standard_error
-from .images import GROUPS, ROUNDS, Errors, Group, error_findings, mse
+from .answer import answer
+from .images import GROUPS, Errors, Group, error_findings, grid_mse
 from .layers import LAYERS, layer_findings
-from .path_checks import FULL_ANSWER, ONE_BOUNCE_ANSWER, PATH_RUNS, path_findings
+from .path_checks import ONE_BOUNCE_ANSWER, PATH_RUNS, path_findings
 from .paths import path_mean
 from .pictures import pictures, rate_plot
 
@@ -24,14 +25,14 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     images = dict(zip(GROUPS, radiance(faces, reference["estimates"]), strict=True))
     groups = {group: Errors.of(runs, expected) for group, runs in images.items()}
     run_mses = np.array([errors.run_mses for errors in groups.values()])
-    grid_mse = mse(radiance(faces, reference["coarse_integral"]) - expected)
+    grid_gap = grid_mse(reference)
     paths = {name: reference[f"paths/{name}"] for name in PATH_RUNS}
 
     def layers(fault: str) -> dict[str, float]:
         return dict(zip(LAYERS, reference[f"layers/{fault or 'sound'}"], strict=True))
 
     reason = "the reference's own error must be small, and under 1% of the least noisy run's"
-    yield ge.at_most("reference_fine", grid_mse, min(1e-12, run_mses.min() / 100), reason)
+    yield ge.at_most("reference_fine", grid_gap, min(1e-12, run_mses.min() / 100), reason)
     reason = "the saved pixels must give the MSEs found at rendering, up to rounding"
     yield ge.close("recomputed", run_mses / reference["run_mses"], 1, 1e-10, reason)
     yield from error_findings(reference, groups)
@@ -39,7 +40,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     yield from layer_findings(layers, float(reference["probe_integral"]), (1e-12, 1e-9))
     yield _refusals(expected)
 
-    yield ge.Figure("reference_grid_mse", grid_mse)
+    yield ge.Figure("reference_grid_mse", grid_gap)
     for pixel in PUBLISHED_PIXELS:
         yield ge.Figure(f"reference_pixel_{pixel}", expected.reshape(-1, 3)[pixel])
     yield ge.Figure("smallest_run_mse", run_mses.min())
@@ -56,13 +57,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
 
     yield from pictures(expected, images)
     yield rate_plot(reference, groups)
-    first, last = (groups["light", rounds].mean_mse for rounds in (ROUNDS[0], ROUNDS[-1]))
-    yield ge.Answer(
-        f"With {ROUNDS[-1] // ROUNDS[0]} times the rounds, light sampling's squared error falls"
-        f" {first / last:.1f} times, to {last:.1e}: that is noise. The reference's two grids differ"
-        f" by only {grid_mse:.1e}. Paths cut at depth 2 stay"
-        f" {FULL_ANSWER[0] - ONE_BOUNCE_ANSWER:.2f} too dark in red, however many are traced."
-    )
+    yield ge.Answer(answer(reference, groups, paths["depth_2"]))
 
 
 def _refusals(image: ge.Array) -> ge.Check:

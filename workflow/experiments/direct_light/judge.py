@@ -10,6 +10,7 @@ from ..shared.box import GREY, LAMP_RADIANCE
 from ..shared.box_camera import faces_agree, truth_for
 from ..shared.box_gpu import probe_means, rendered
 from ..shared.estimators import ESTIMATORS
+from .answer import answer
 from .checks import findings
 from .images import image_findings
 from .trials import CLOSED_FORMS, LAMPS, RUN_ROUNDS, SEEDS, Trial, key, shadow_counts
@@ -38,9 +39,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.Figure("gpu_relative_mean_error", largest)
     yield ge.Figure("gpu_net_flipped_hits", flips)
     yield ge.Answer(
-        f"On the same random numbers, the f32 means of light sampling and MIS are within"
-        f" {largest:.1e} of float64, relatively, and the runs' counts of BSDF hits differ by"
-        f" {flips} in {len(SEEDS) * RUN_ROUNDS:,} rounds."
+        f"{answer(reference, means)} On the same random numbers, f32 moves the means of light"
+        f" sampling and MIS by a relative {largest:.1e}."
     )
 
 

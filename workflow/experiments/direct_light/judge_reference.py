@@ -13,6 +13,7 @@ from ..shared.estimators import ESTIMATORS, IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
 from ..shared.runs import standard_error
 from ..shared.twister import Twister
+from .answer import answer
 from .checks import findings
 from .images import image_findings
 from .trials import CLOSED_FORMS, SEEDS, Trial, key
@@ -34,25 +35,13 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     yield from _figures(reference)
     caption = "Each seed's error at the probe. Note the scales."
     yield ge.Plot("runs", caption, partial(_draw_runs, reference))
-    bsdf, light, mis = reference["sigma/mean"]
-    yield ge.Answer(
-        f"At the probe the three means lie within"
-        f" {max(_standard_errors_off(reference, name) for name in ESTIMATORS):.1f} standard errors"
-        f" of {reference['grids/mean'][-1]:.7f}, but one BSDF sample scatters {bsdf / light:,.0f}"
-        f" times as much as one light sample; a round of MIS scatters {mis / light:.2f} times as"
-        " much and takes two samples."
-    )
+    yield ge.Answer(answer(reference, {name: reference[key("mean", name)] for name in ESTIMATORS}))
 
 
 def _mean_check(reference: ge.Reference, trial: Trial, runs: ge.Array) -> ge.Check:
     reason = "5 standard errors of 8 runs: by Student's t, 0.16% of seed sets give a false alarm"
     expected = reference[key("grids", trial[0])][-1]
     return ge.close(key(*trial), runs.mean(), expected, 5 * standard_error(runs), reason)
-
-
-def _standard_errors_off(reference: ge.Reference, estimator: str) -> float:
-    runs = reference[key("mean", estimator)]
-    return float(abs(runs.mean() - reference["grids/mean"][-1]) / standard_error(runs))
 
 
 def _refusals() -> ge.Check:

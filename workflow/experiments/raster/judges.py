@@ -77,7 +77,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     candidates = {name: Model(frame) for name, frame in models(reference).items()}
     frame = first_frame(run["forward"])
     frames = {name: later_frame(run[name], frame) for name in _LATER_FRAMES}
-    yield from both_rules(candidates, frame)
+    rules = list(both_rules(candidates, frame))
+    yield from rules
     yield _identical("order", frames["reversed"], frame)
     yield _identical("after_controls", frames["again"], frame)
     yield from _controls(frames, candidates)
@@ -106,10 +107,13 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.Picture("band", caption, partial(_band_map, article, frame))
     meets = all(check.passed for check in article.checks(frame, RULE_B))
     outcome = "met" if meets else "missed"
+    agreement = "agree" if all(check.passed for check in rules) else "disagree"
+    placed = "are not snapped" if fit == "unrounded" else f"snap to {fit} of a pixel"
     yield ge.Answer(
-        f"The sub-pixel model that fits best is {fit}, with a UV error of "
-        f"{figures['model_max_uv_error']:.1e}. Against the article's 1/256 reference the error is "
-        f"{figures['interior_max_uv_error']:.1e}, and its limits are {outcome}."
+        f"Away from edges, CPU and GPU {agreement}: UV is within "
+        f"{figures['model_max_uv_error']:.1e} and depth within "
+        f"{figures['model_max_depth_error']:.1e} when the CPU's vertices {placed}. The article's "
+        f"own limits, which assume 1/256, are {outcome}."
     )
 
 

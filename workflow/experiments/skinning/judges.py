@@ -7,7 +7,8 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from ..shared.sections import section
+from ..shared.precision import Precision
+from ..shared.sections import Arrays, section
 from . import plots, refusals
 from .bugs import correct
 from .checks import FLOAT32, FLOAT64, controls, distance, errors, within
@@ -70,12 +71,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     yield ge.Plot("wireframes", caption, partial(plots.wireframes, reference))
     caption = "Ring radii (dots) on the formula (lines)"
     yield ge.Plot("radii", caption, partial(plots.radius_by_height, reference))
-    matching = found["positions"] <= FLOAT64.limit
-    yield ge.Answer(
-        f"At 180 degrees the middle ring's radius is {rings[180][_MIDDLE].max():.3f}, while "
-        f"{matching.sum()} of {matching.size} posed vertices match the closed form of linear "
-        "blending."
-    )
+    yield _answer(found, rings[180][_MIDDLE].max(), FLOAT64)
 
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
@@ -104,9 +100,16 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.at_most("reference", error, FLOAT32.limit, FLOAT32.reason)
     yield ge.Figure("gpu_max_error", error)
     yield ge.Figure("gpu_collapsed_ring_radius", pinch)
-    yield ge.Answer(
-        f"The shader is within {error:.1e} of the reference, and at 180 degrees its middle ring "
-        f"has a radius of {pinch:.1e}."
+    yield _answer(errors_of("skin"), pinch, FLOAT32)
+
+
+def _answer(found: Arrays, pinch: float, precision: Precision) -> ge.Answer:
+    matching = found["positions"] <= precision.limit
+    sound = all(check.passed for check in within(found, precision))
+    return ge.Answer(
+        f"{'It is a property of linear blending' if sound else 'There is a bug'}: at 180 degrees "
+        f"the middle ring's radius is {pinch:.3f}, and {matching.sum()} of {matching.size} "
+        f"posed vertices match the blend's closed form to {precision.limit:g}."
     )
 
 

@@ -18,6 +18,7 @@ from .checks import (
     growth_law_error,
     position_check,
     state_errors,
+    stays_bounded,
     theory_checks,
 )
 from .integrators import Spring, explicit, semi_implicit, simulate
@@ -62,14 +63,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     yield ge.Plot("energy", caption, partial(plots.energy, reference), size=(9, 3))
     caption = "Semi-implicit samples over the exact motion"
     yield ge.Plot("position", caption, partial(plots.position, reference), size=(7, 4))
-    grown, bounded = (SPRING.energy(runs[name]) for name in (_FINE_EXPLICIT, _FINE_SEMI))
-    coarse = runs[run_name("semi_implicit", COARSE)]
-    yield ge.Answer(
-        f"At h = {FINE} explicit Euler takes {ENERGY:g} J to {grown[-1]:.1f} J, while "
-        f"semi-implicit Euler stays between {bounded.min():.2f} and {bounded.max():.2f} J. At "
-        f"h = {COARSE} it ends on {SPRING.energy(coarse[-1]):g} J, yet "
-        f"{state_errors(coarse, COARSE)[-1, 0]:.2f} m from the true position."
-    )
+    yield ge.Answer(_answer(runs))
 
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
@@ -88,9 +82,18 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     x_error, v_error = _scaled_errors(runs, expected).max(axis=0)
     yield ge.Figure("gpu_scaled_errors", [x_error, v_error])
     yield ge.Figure("gpu_h_1_1_modified_drift", drift(runs[run_name("semi_implicit", 1.1)], 1.1)[0])
-    yield ge.Answer(
-        f"In float32, positions stay within {x_error:.1e} of the float64 runs, as a share of "
-        "their amplitude."
+    yield ge.Answer(f"{_answer(runs)} Float32 moves positions by {x_error:.1e} of the amplitude.")
+
+
+def _answer(runs: Arrays) -> str:
+    grown, coarse = SPRING.energy(runs[_FINE_EXPLICIT]), runs[run_name("semi_implicit", COARSE)]
+    bounded = [f"{h:g}" for h in STEPS if stays_bounded(runs[run_name("semi_implicit", h)])]
+    return (
+        f"Explicit Euler adds energy at every step: {grown[1] / grown[0] - 1:.0%} at h = {FINE} s, "
+        f"so {ENERGY:g} J become {grown[-1]:.1f} J. Semi-implicit Euler stays bounded at "
+        f"{len(bounded)} of the {len(STEPS)} steps, h = {' and '.join(bounded)} s. At h = {COARSE} "
+        f"s it ends on {SPRING.energy(coarse[-1]):g} J, yet "
+        f"{state_errors(coarse, COARSE)[-1, 0]:.2f} m from the true position."
     )
 
 

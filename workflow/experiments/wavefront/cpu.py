@@ -7,6 +7,7 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared import mirrors
+from .batches import batched_timings, queue_verdict
 from .scene import CONDITIONS, MODES, RAYS, WIDTH, material_addresses, material_table, thread_order
 
 
@@ -25,9 +26,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
             results = run[condition][f"batched/{mode}/results"]
             name = f"{condition}/{mode}/values"
             yield ge.close(name, results, reference["results"], 1e-12, "float64 rounding")
-    timings = {name: run[name].comparison("batched").timing(*MODES) for name in CONDITIONS}
-    verdicts = ", ".join(f"{timing.verdict} for {name}" for name, timing in timings.items())
-    yield ge.Answer(f"In NumPy, the verdict on the queue is {verdicts}.")
+    yield ge.Answer(f"In NumPy the queue is {queue_verdict(batched_timings(run))}.")
 
 
 def _render(

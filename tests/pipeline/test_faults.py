@@ -236,7 +236,7 @@ def test_an_endless_shader_meets_the_deadline_and_other_jobs_finish(project):
     output = expect(run_here(project, env={TAG: tag}, **config), 1)
     for backend in ("chrome", "wgpu"):
         assert f"measure tiny on {backend}: no result within 20 s" in output
-    assert "measure fine" not in output
+    assert "Done: judge fine on chrome" in output
     until(lambda: not tagged(tag), 10)
     assert snapshot(project / "evidence") == before
 

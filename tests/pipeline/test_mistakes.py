@@ -45,6 +45,12 @@ def test_a_shader_that_does_not_compile_is_published_with_its_line(project):
         assert "powr" in failures["no WebGPU errors"]
 
 
+def test_a_judge_that_looks_at_nothing_fails(project):
+    edit(project / "tiny/experiment.py", "judge=judge", "judge=lambda *_: []")
+    gaps = ("yielded no check", "no Control was yielded for the case missing_term", "speed/powers/")
+    expect(run_here(project), 1, *gaps)
+
+
 def test_a_neighbour_that_the_hash_would_miss_is_refused(project):
     (project / "count.txt").write_text("14")
     sneaky = "int(open(__file__.replace('tiny/experiment.py', 'count.txt')).read())"

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import SetupError
+from .measure.exclusion import machine_lock
 from .planning.sheet import MESSAGES, REFERENCE, SHEET, TIMED, Result, RunSheet
 from .planning.sources import ExperimentFolder
 from .store.documents import read_json
@@ -30,7 +31,8 @@ def main(stage: str, log: str, output: str = "") -> int:
         if stage == "publish":
             from .publish.from_build import publish
 
-            green, words = publish(sheet)
+            with machine_lock(alone=False):
+                green, words = publish(sheet)
             _leave_message(title, log, words)
             return 0 if green else 1
         result = sheet.result_for(output)
@@ -40,6 +42,7 @@ def main(stage: str, log: str, output: str = "") -> int:
         folder = ExperimentFolder(Path(sheet.settings.source).resolve() / result.experiment)
         with _building(Path(output)) as scratch:
             _run_stage(stage, sheet, result, folder, scratch, Path(log))
+        print(f"Done: {title}", file=sys.stderr)
         return 0
     except (SetupError, OSError) as error:
         _leave_message(title, log, f"ERROR in {title}: {error}")
@@ -49,8 +52,6 @@ def main(stage: str, log: str, output: str = "") -> int:
 def _run_stage(
     stage: str, sheet: RunSheet, result: Result, folder: ExperimentFolder, output: Path, log: Path
 ) -> None:
-    from .measure.exclusion import machine_lock
-
     settings, reference = sheet.settings, sheet.reference_of(folder.name)
     arrays = Path(reference.raw, "arrays.npz")
     sheet.refuse_edits({folder.name: folder})

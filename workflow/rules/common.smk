@@ -7,7 +7,7 @@ from snakemake.settings.enums import Quietness
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
 from gpu_evidence.errors import SetupError
-from gpu_evidence.paths import BUILD, PROJECT
+from gpu_evidence.paths import PROJECT
 from gpu_evidence.planning import session
 
 try:
@@ -23,11 +23,10 @@ except (SetupError, OSError) as error:
 workflow.config_settings.config_args = []
 
 ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")
-HOME = (BUILD / SHEET.settings.scale / "{experiment}").as_posix()
-LOGS = HOME + "/logs"
 
 
 wildcard_constraints:
+    scale="quick|full",
     experiment="[^/]+",
     subject="[a-z]+",
     key="[0-9a-f]+",
@@ -55,11 +54,3 @@ def all_results(wildcards):
         # Only Snakemake's account of a job says that a cluster refused or killed it.
         (workflow.output_settings.quiet or set()).discard(Quietness.RULES)
     return [folder for result in SHEET.results for folder in (result.raw, result.judged)]
-
-
-onsuccess:
-    session.show_messages()
-
-
-onerror:
-    session.show_messages()

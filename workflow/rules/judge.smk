@@ -1,11 +1,11 @@
 rule judge:
     input:
-        raw=HOME + "/{subject}/{key}",
+        raw=".gpu-evidence/{scale}/{experiment}/{subject}/{key}",
         reference=judged_reference,
     output:
-        directory(HOME + "/judged-{subject}/{key}-{judge}"),
+        directory(".gpu-evidence/{scale}/{experiment}/judged-{subject}/{key}-{judge}"),
     log:
-        LOGS + "/judge-{subject}-{key}-{judge}.log",
+        ".gpu-evidence/{scale}/{experiment}/logs/judge-{subject}-{key}-{judge}.log",
     conda:
         ENVIRONMENT
     params:

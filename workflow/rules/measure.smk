@@ -2,9 +2,9 @@ rule measure:
     input:
         reference_arrays,
     output:
-        directory(HOME + "/{subject}/{key}"),
+        directory(".gpu-evidence/{scale}/{experiment}/{subject}/{key}"),
     log:
-        LOGS + "/{subject}-{key}.log",
+        ".gpu-evidence/{scale}/{experiment}/logs/{subject}-{key}.log",
     wildcard_constraints:
         subject="chrome|wgpu|peers",
     conda:

@@ -1,8 +1,8 @@
 rule reference:
     output:
-        directory(HOME + "/reference/{key}"),
+        directory(".gpu-evidence/{scale}/{experiment}/reference/{key}"),
     log:
-        LOGS + "/reference-{key}.log",
+        ".gpu-evidence/{scale}/{experiment}/logs/reference-{key}.log",
     # Everything else waits for these.
     priority: 2
     conda:

@@ -7,15 +7,12 @@ from pathlib import Path
 from ..paths import PROFILES, PROJECT
 from ..planning.sheet import MESSAGES
 
-_PROFILE_OPTIONS = ("--profile", "--workflow-profile")
-
 
 def run(*snakemake_arguments: str) -> int:
     """Run the workflow in this folder. All arguments go to Snakemake."""
-    arguments = list(snakemake_arguments)
-    # A bundled profile can be named from any folder: `--profile slurm`.
-    for index, (option, name) in enumerate(pairwise(snakemake_arguments)):
-        if option in _PROFILE_OPTIONS and not Path(name).exists() and (PROFILES / name).is_dir():
+    arguments = [part for word in snakemake_arguments for part in _split_profile(word)]
+    for index, (option, name) in enumerate(pairwise(list(arguments))):
+        if option == "--profile" and _is_bundled_only(name):
             arguments[index + 1] = str(PROFILES / name)
     snakefile = ["--snakefile", str(PROJECT / "Snakefile")]
     profile = ["--workflow-profile", str(PROFILES / "default")]
@@ -25,6 +22,16 @@ def run(*snakemake_arguments: str) -> int:
     )
     # Snakemake has one code for a failed check and for an error.
     return 0 if code == 0 else 1 if _published_since(start) else 2
+
+
+def _split_profile(word: str) -> list[str]:
+    return word.split("=", 1) if word.startswith("--profile=") else [word]
+
+
+def _is_bundled_only(name: str) -> bool:
+    """`--profile slurm` works from any folder, unless the user has a profile of that name."""
+    own = (Path(name), Path.home() / ".config/snakemake" / name)
+    return (PROFILES / name).is_dir() and not any(path.exists() for path in own)
 
 
 def _published_since(start: float) -> bool:

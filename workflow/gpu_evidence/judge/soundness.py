@@ -11,10 +11,11 @@ from .tally import absent
 
 def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
     cases = run.record.cases
+    # One broken shader fails every case that uses it, and is worth naming once.
+    first_cases = {e.place or e.message: (c.name, e) for c in cases[::-1] for e in c.errors[::-1]}
     errors = [
-        f"{case.name}: {error.place} {error.kind}: {error.message}".replace(":  ", ": ", 1)
-        for case in cases
-        for error in case.errors
+        f"{name}: {error.place} {error.kind}: {error.message}".replace(":  ", ": ", 1)
+        for name, error in reversed(first_cases.values())
     ]
     yield absent("no WebGPU errors", errors, "after an error or a lost device, readbacks are stale")
     lacking = [
@@ -45,6 +46,7 @@ def coverage_check(run: ge.Run, found: Summary, own_checks: int) -> ge.Check:
     for case in run.record.cases:
         if case.control and not case.unsupported and case.name not in judged:
             gaps.append(f"no Control was yielded for the case {case.name}")
+    for case in run.record.cases:
         for name, timed in case.timed.items():
             prefixes = (f"{case.name}/{name}/{variant.name}/" for variant in timed.variants)
             for prefix in prefixes if timed.margin else ():

@@ -63,15 +63,17 @@ def judge_run(
 
     tally.add(absent("reference holds", base.failures(), "a run is only as right as its reference"))
     tally.hear(lambda: measurement_checks(run))
-    general = len(summary.checks)
+    general, tally.broken = len(summary.checks), bool(summary.failures())
     walked = folder.has("walkthrough.py") and not is_study
     tally.hear(lambda: _labelled(judge(reference, run), run) if walked else judge(reference, run))
-    tally.add(coverage_check(run, summary, len(summary.checks) - general))
+    if not tally.broken:
+        tally.add(coverage_check(run, summary, len(summary.checks) - general))
     tally.hear(lambda: _timings(run, comparisons))
     tally.hear(lambda: reproduced(published, summary.figures))
     if not is_study:
         summary.figures = base.figures | summary.figures
-        if required := [figure.id for figure in published if figure.required]:
+        required = [figure.id for figure in published if figure.required]
+        if required and not tally.broken:
             missing = [name for name in required if name not in summary.figures]
             tally.add(
                 absent("published figures are computed", missing, "published.json lists them")

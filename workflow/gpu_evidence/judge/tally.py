@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import api as ge
+from ..api.results import MissingResult
 from ..errors import unknown
 from ..planning.sources import ExperimentFolder
 from ..reference.loader import explain
@@ -23,6 +24,8 @@ class Tally:
             experiment=folder.name, verdict="fail", sources=folder.sources, scale=scale
         )
         self.drawings: list[Drawing] = []
+        self.broken = False
+        """Whether the measurement itself has failed a check."""
 
     def hear(self, judge: Callable[[], ge.Findings]) -> None:
         """A judge that trips over a bad record has found a failure, so that is data too."""
@@ -34,6 +37,9 @@ class Tally:
                 for finding in findings:
                     self.add(finding)
         except Exception as error:
+            # A readback that an earlier failure explains is no second failure.
+            if isinstance(error, MissingResult) and self.broken:
+                return
             reason = "every check has to be reached"
             detail = explain(self._folder, error)
             self.add(ge.Check("judge finished", False, 1, 0, reason, detail=detail))

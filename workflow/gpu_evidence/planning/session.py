@@ -36,6 +36,7 @@ def open_run(config: Mapping[str, object], typed: Iterable[str]) -> RunSheet:
     (BUILD / ".gitignore").write_text("*\n")
     shutil.rmtree(MESSAGES, ignore_errors=True)
     MESSAGES.mkdir(exist_ok=True)
+    atexit.register(_show_messages)
     write_json(SHEET, sheet)
     return sheet
 
@@ -61,6 +62,7 @@ def job_command() -> str:
     return f"{python} -P -m gpu_evidence.job"
 
 
-def show_messages() -> None:
-    for message in sorted(MESSAGES.iterdir()):
+def _show_messages() -> None:
+    """At exit, so that they stand below all that Snakemake has to say."""
+    for message in sorted(MESSAGES.glob("*")):
         print(f"\n{message.read_text('utf-8')}", file=sys.stderr)

@@ -4,11 +4,12 @@ const BASELINE_THREADS = 256u;
 
 // The article's way: one global atomic for every kept item.
 @compute @workgroup_size(BASELINE_THREADS)
-fn atomic_per_item(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  for (var i = id.x; i < parameters.length; i += groups.x * BASELINE_THREADS) {
-    let item = input[i];
-    if keep(item) { output[atomicAdd(&tally.kept, 1u)] = item; }
-  }
+fn atomic_per_item(
+  @builtin(global_invocation_id) id: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+) {
+  let i = id.y * groups.x * BASELINE_THREADS + id.x;
+  if i < parameters.length && keep(input[i]) { output[atomicAdd(&tally.kept, 1u)] = input[i]; }
 }
 
 @group(0) @binding(4) var<storage, read> copy_source: array<vec4u>;

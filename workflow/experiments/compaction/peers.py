@@ -46,7 +46,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     job, case = jobs.HEADLINE[reference.scale], run["select"]
     yield from ge.under("compact", audit_checks(reference, job, case["audit"]))
     expected = {
-        "compact": np.array([reference[job.name][0], 0]),
+        "compact": np.array([reference[job.name][0], 0, 0]),
         "cub": reference[job.name],
         "cuda_copy": reference[jobs.copy_job(job).name],
     }

@@ -6,17 +6,20 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from ..shared.dispatch import MOST_WORKGROUPS, covering
+from ..shared.dispatch import covering
 from .jobs import ITEMS_PER_THREAD, SEED, THREADS, Job
 
+_Bindings = dict[int, ge.Buffer | ge.Slice]
+
 COMPACT = ge.Shader("compact.wgsl")
+_RESET = ge.ComputePipeline(COMPACT, "reset")
 _BASELINES = ge.Shader(["compact.wgsl", "baselines.wgsl"])
 _BASELINE_THREADS = 256
 _PER_ITEM = ge.ComputePipeline(_BASELINES, "atomic_per_item")
 _COPY = ge.ComputePipeline(_BASELINES, "copy")
 _AUDITOR = ge.Shader(["../shared/scramble.wgsl", "../shared/checksum.wgsl", "audit.wgsl"])
 _POISON, _AUDIT = (ge.ComputePipeline(_AUDITOR, entry) for entry in ("poison", "audit"))
-_WORDS_PER_AUDITOR = 64 * 256
+_WORDS_PER_AUDITOR = 64 * 512
 _GUARD_WORDS = 64
 
 
@@ -27,22 +30,22 @@ class Rig:
         self._words = ge.RandomWords(SEED, length)
         self.input = ge.Buffer(4 * (length + 3) // 16 * 16)
         self.output = ge.Buffer(4 * (length + _GUARD_WORDS))
-        self.tally, self._checksum, self._damage = (ge.Buffer(8) for _ in range(3))
-        self._report = ge.Buffer(24)
+        self.tally, self._checksum, self._damage = ge.Buffer(12), ge.Buffer(8), ge.Buffer(8)
+        self._report = ge.Buffer(28)
 
     def fill(self) -> ge.Dispatch:
         return self._words.fill(self.input)
 
-    def compact(self, job: Job, shader: ge.Shader = COMPACT, label: str = "") -> ge.Dispatch:
-        tiles = -(-job.length // (job.threads * ITEMS_PER_THREAD))
-        return ge.Dispatch(_pipeline(shader, job.threads), self._bindings(job, label), _fit(tiles))
+    def compact(self, job: Job, shader: ge.Shader = COMPACT, label: str = "") -> ge.ComputePass:
+        tiles = covering(max(job.length, 1), job.threads * ITEMS_PER_THREAD)
+        return self._after_reset(_pipeline(shader, job.threads), self._bindings(job, label), tiles)
 
-    def atomic_per_item(self, job: Job) -> ge.Dispatch:
-        groups = -(-job.length // _BASELINE_THREADS)
-        return ge.Dispatch(_PER_ITEM, self._bindings(job), _fit(groups))
+    def atomic_per_item(self, job: Job) -> ge.ComputePass:
+        groups = covering(job.length, _BASELINE_THREADS)
+        return self._after_reset(_PER_ITEM, self._bindings(job), groups)
 
     def copy(self, job: Job) -> ge.Dispatch:
-        bindings: dict[int, ge.Buffer | ge.Slice] = {
+        bindings: _Bindings = {
             4: self.input,
             5: ge.Slice(self.output, 0, 4 * job.copied_words),
         }
@@ -50,19 +53,21 @@ class Rig:
 
     def poison(self, job: Job) -> list[ge.Command]:
         guarded, groups = self._guarded(job)
-        return [ge.Clear(self.tally), ge.Dispatch(_POISON, {0: guarded}, groups)]
+        return [
+            ge.Dispatch(_POISON, {0: self.tally}, 1),
+            ge.Dispatch(_POISON, {0: guarded}, groups),
+        ]
 
     def audit(self, job: Job, name: str) -> list[ge.Step]:
-        """Reads kept, dropped, the checksum's two words, holes and strays."""
+        """Reads holes, strays, the checksum's two words, and then the tally."""
         guarded, groups = self._guarded(job)
-        bindings: dict[int, ge.Buffer | ge.Slice]
-        bindings = {0: guarded, 1: self.tally, 2: self._damage, 7: self._checksum}
+        bindings: _Bindings = {0: guarded, 1: self.tally, 2: self._damage, 7: self._checksum}
         commands: list[ge.Command] = [
             ge.Clear(self._checksum),
             ge.Clear(self._damage),
             ge.Dispatch(_AUDIT, bindings, groups),
         ]
-        for place, part in enumerate((self.tally, self._checksum, self._damage)):
+        for place, part in enumerate((self._damage, self._checksum, self.tally)):
             commands.append(ge.Copy(part, self._report, destination_offset=8 * place))
         return [ge.Submit(commands), ge.Read(name, self._report, "uint32")]
 
@@ -73,7 +78,13 @@ class Rig:
             *self.audit(job, name),
         ]
 
-    def _bindings(self, job: Job, label: str = "") -> dict[int, ge.Buffer | ge.Slice]:
+    def _after_reset(
+        self, pipeline: ge.ComputePipeline, bindings: _Bindings, groups: tuple[int, int]
+    ) -> ge.ComputePass:
+        reset = ge.Dispatch(_RESET, {3: self.tally}, 1)
+        return ge.ComputePass([reset, ge.Dispatch(pipeline, bindings, groups)])
+
+    def _bindings(self, job: Job, label: str = "") -> _Bindings:
         if job.length > self._words.count or job.room > self._words.count:
             raise ValueError(f"{job} does not fit buffers of {self._words.count} items")
         values = np.array([job.length, job.threshold, 0, 0], np.uint32)
@@ -83,14 +94,10 @@ class Rig:
 
     def _guarded(self, job: Job) -> tuple[ge.Slice, int]:
         words = job.room + _GUARD_WORDS
-        return ge.Slice(self.output, 0, 4 * words), _fit(-(-words // _WORDS_PER_AUDITOR))
+        return ge.Slice(self.output, 0, 4 * words), -(-words // _WORDS_PER_AUDITOR)
 
 
 @cache
 def _pipeline(shader: ge.Shader, threads: int) -> ge.ComputePipeline:
     constants = {} if threads == THREADS else {"THREADS": threads}
     return ge.ComputePipeline(shader, "compact", constants=constants)
-
-
-def _fit(workgroups: int) -> int:
-    return min(max(workgroups, 1), MOST_WORKGROUPS)

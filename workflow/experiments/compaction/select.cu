@@ -50,7 +50,8 @@ int upload(const unsigned *items, int count) {
 
 int time_select(unsigned threshold, int repeats, float *milliseconds) {
   return timed(repeats, milliseconds, [=] {
-    return cub::DeviceSelect::If(scratch, scratch_bytes, input, output, kept, length, Keep{threshold});
+    Keep keep{threshold};
+    return cub::DeviceSelect::If(scratch, scratch_bytes, input, output, kept, length, keep);
   });
 }
 

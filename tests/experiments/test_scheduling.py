@@ -10,7 +10,7 @@ import support
 from experiments.scheduling.cells import Cell
 from experiments.scheduling.controls import BUGS
 from experiments.scheduling.plots import draw_map
-from experiments.scheduling.rig import SCHEDULERS
+from experiments.scheduling.rig import LOSSLESS, SCHEDULERS
 from experiments.scheduling.rule import LANES, break_even, idle_work
 from experiments.scheduling.workloads import SWEEP, Workload, results_checksum
 
@@ -22,7 +22,7 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
     assert len(runs) == 2
     for summary in runs:
         assert {c["name"] for c in summary["controls"] if c["caught"]} == set(BUGS)
-        assert set(summary["figures"]["median_us"]) == set(SCHEDULERS)
+        assert set(summary["figures"]["median_us"]) == {*SCHEDULERS, LOSSLESS}
         # A software adapter's times must not become a rule of thumb.
         assert "break_even" not in summary["figures"]
 
@@ -61,8 +61,10 @@ def test_break_even_finds_a_planted_threshold():
 
 def test_the_map_labels_every_workload():
     figure = Figure()
-    draw_map(dict.fromkeys(SWEEP["full"], Cell("refill", [2, 1, 3], [0.5, 0.4, 0.6])), figure)
-    assert sum(len(axes.texts) for axes in figure.axes) == len(SWEEP["full"])
+    tie = Cell("refill", "scan", False, [1, 0.9, 1.1], [0.5, 0.4, 0.6])
+    draw_map(dict.fromkeys(SWEEP["full"], tie), figure)
+    labels = [text.get_text() for axes in figure.axes for text in axes.texts]
+    assert labels == ["refill or\nscan\n0.50\n(0.40 to 0.60)"] * len(SWEEP["full"])
 
 
 @pytest.mark.parametrize("bad", [{"rays": 0}, {"bounces": 64}, {"survival": 2}, {"work": 5}])

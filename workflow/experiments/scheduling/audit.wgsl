@@ -11,7 +11,8 @@ fn main(@builtin(global_invocation_id) place: vec3u, @builtin(num_workgroups) gr
   let stride = groups.x * 64u * selection.step;
   for (var id = place.x * selection.step; id < selection.rays; id += stride) {
     let fixed = bitcast<vec4u>(vec4i(round(results[id] * 0x1p18f)));
-    sum += checksum_of(scramble(scramble(scramble(scramble(id) ^ fixed.x) ^ fixed.y) ^ fixed.z) ^ fixed.w);
+    let colour = scramble(scramble(scramble(id) ^ fixed.x) ^ fixed.y) ^ fixed.z;
+    sum += checksum_of(scramble(colour) ^ fixed.w);
   }
   add_to_checksum(sum);
 }

@@ -11,6 +11,8 @@ from ..shared.dispatch import covering, uniform_words
 from .workloads import Workload
 
 SCHEDULERS = ("tuned_queue", "article_queue", "scan", "megakernel", "refill")
+LOSSLESS = "lossless_queue"
+"""The tuned queue with all of its state in f32; run on the largest mirror scene only."""
 _SCENE_FILES = {
     "mirrors": ["../shared/mirrors.wgsl", "ray.wgsl", "scene_mirrors.wgsl"],
     "synthetic": ["../shared/scramble.wgsl", "ray.wgsl", "scene_synthetic.wgsl"],
@@ -19,8 +21,9 @@ _AUDIT = ge.ComputePipeline(
     ge.Shader(["../shared/scramble.wgsl", "../shared/checksum.wgsl", "audit.wgsl"])
 )
 _ARTICLE_THREADS, _THREADS = 64, 256
-# Enough to fill a large GPU several times over; more only adds workgroups that find nothing to do.
-_STRIDING_WORKGROUPS = 4096
+# The queues' workgroups fill a large GPU several times over; more would find nothing to do. The
+# refill's are fewer, so that each lane gets many rays.
+_MOST_STRIDING = {"tuned_queue": 4096, LOSSLESS: 4096, "refill": 1024}
 _RAYS_PER_AUDITOR = 64 * 64
 
 
@@ -31,6 +34,7 @@ class Rig:
         self.results = ge.Buffer(16 * rays)
         self._states = ge.Buffer(48 * rays)
         self._queues = ge.Buffer(40 * rays), ge.Buffer(40 * rays)
+        self._parameters = ge.Buffer(32, "UNIFORM | COPY_DST")
         self._lengths = ge.Buffer(4 * 64)
         self._checksum, self._report = ge.Buffer(8), ge.Buffer(16)
 
@@ -41,21 +45,21 @@ class Rig:
         if 16 * workload.rays > self.results.size:
             raise ValueError(f"{workload} does not fit buffers of {self.results.size // 16} rays")
         first, later = _pipelines(workload.scene, scheduler, tuple((patch or {}).items()))
-        groups: int | tuple[int, int] = min(-(-workload.rays // _THREADS), _STRIDING_WORKGROUPS)
+        groups = _workgroups(scheduler, workload.rays)
         if scheduler in ("megakernel", "refill"):
-            groups = covering(workload.rays, _THREADS) if scheduler == "megakernel" else groups
-            return [ge.Dispatch(first, {0: _parameters(workload), 2: self.results}, groups)]
-        if scheduler != "tuned_queue":
-            groups = covering(workload.rays, _ARTICLE_THREADS)
+            return [ge.Dispatch(first, {0: self._parameters, 2: self.results}, groups)]
         stages = [
-            ge.Dispatch(later if stage else first, self._bindings(workload, stage), groups)
+            ge.Dispatch(later if stage else first, self._bindings(stage), groups)
             for stage in range(workload.bounces)
         ]
         reset = [] if scheduler == "scan" else [ge.Clear(self._lengths)]
         return [*reset, ge.ComputePass(stages)]
 
     def audited(self, workload: Workload, name: str, commands: list[ge.Command]) -> list[ge.Step]:
-        """Runs the commands on erased results, then reads the checksums of all and the sample."""
+        """Runs the commands on erased results, then reads the checksums of all and the sample.
+
+        It also loads the workload's parameters, so no commands can be timed before their audit.
+        """
         steps: list[ge.Command] = [ge.Clear(self.results, size=16 * workload.rays), *commands]
         for place, step in enumerate((1, workload.sample_step)):
             bindings = {0: uniform_words(workload.rays, step), 2: self.results, 7: self._checksum}
@@ -64,11 +68,12 @@ class Rig:
                 ge.Dispatch(_AUDIT, bindings, -(-workload.rays // step // _RAYS_PER_AUDITOR)),
                 ge.Copy(self._checksum, self._report, destination_offset=8 * place),
             ]
-        return [ge.Submit(steps), ge.Read(name, self._report, np.uint32, (2, 2))]
+        load = ge.Write(self._parameters, _parameters(workload))
+        return [load, ge.Submit(steps), ge.Read(name, self._report, np.uint32, (2, 2))]
 
-    def _bindings(self, workload: Workload, stage: int) -> dict[int, ge.Buffer]:
+    def _bindings(self, stage: int) -> dict[int, ge.Buffer]:
         return {
-            0: _parameters(workload),
+            0: self._parameters,
             1: uniform_words(stage),
             2: self.results,
             3: self._queues[stage % 2],
@@ -78,8 +83,14 @@ class Rig:
         }
 
 
-def _parameters(w: Workload) -> ge.Buffer:
-    return uniform_words(w.rays, w.width, w.bounces, w.threshold, w.work)
+def _workgroups(scheduler: str, rays: int) -> int | tuple[int, int]:
+    if scheduler in _MOST_STRIDING:
+        return min(-(-rays // _THREADS), _MOST_STRIDING[scheduler])
+    return covering(rays, _THREADS if scheduler == "megakernel" else _ARTICLE_THREADS)
+
+
+def _parameters(w: Workload) -> ge.Array:
+    return np.array([w.rays, w.width, w.bounces, w.threshold, w.work], np.uint32)
 
 
 @cache
@@ -91,8 +102,9 @@ def _pipelines(
         whole = ge.ComputePipeline(ge.Shader([*_SCENE_FILES[scene], "megakernels.wgsl"]), scheduler)
         return whole, whole
     files, constants = ["article.wgsl"], {"QUEUED": float(scheduler == "article_queue")}
-    if scheduler == "tuned_queue":
-        files, constants = ["../shared/queue.wgsl", "tuned.wgsl"], {}
+    if scheduler in ("tuned_queue", LOSSLESS):
+        files = ["../shared/queue.wgsl", "tuned.wgsl"]
+        constants = {"PACKED": float(scheduler != LOSSLESS)}
     shader = ge.Shader([*_SCENE_FILES[scene], *files], patch=dict(patch))
     first, later = (
         ge.ComputePipeline(

@@ -1,5 +1,5 @@
 // A bounce costs `work` rounds of arithmetic and is survived by chance. Every float is a multiple
-// of 2^-18 below 4, so nothing is rounded, and each of a ray's nine reaches its colour.
+// of 2^-11, so nothing is rounded, even as f16, and each of a ray's nine reaches its colour.
 
 fn camera_ray(id: u32) -> Ray {
   let start = fraction_of(scramble(id)) * vec3f(1.0, 2.0, 3.0);
@@ -8,7 +8,7 @@ fn camera_ray(id: u32) -> Ray {
 
 fn bounce(ray: ptr<function, Ray>, id: u32, depth: u32) -> bool {
   let chance = scramble(id * 64u + depth + 1u);
-  var word = chance ^ u32((*ray).origin.x * 0x1p18f);
+  var word = chance ^ u32((*ray).origin.x * 0x1p11f);
   for (var done = 0u; done < parameters.work; done += 16u) {
     word = four_rounds(four_rounds(four_rounds(four_rounds(word))));
   }
@@ -31,5 +31,5 @@ fn one_round(word: u32) -> u32 {
 }
 
 fn fraction_of(word: u32) -> f32 {
-  return f32(word >> 14u) * 0x1p-18f;
+  return f32(word >> 21u) * 0x1p-11f;
 }

@@ -15,7 +15,7 @@ from ..shared.checksum import checksum, scramble
 
 LAST_RAYS = 4
 _SAMPLED_RAYS = 4096
-_ONE = 1 << 18
+_ONE = 1 << 11
 
 
 @dataclass(frozen=True)
@@ -87,14 +87,14 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
 def results_checksum(ids: ge.Array, results: ge.Array) -> ge.Array:
     """As audit.wgsl computes it."""
     words = ids
-    for component in np.rint(results * _ONE).astype(np.uint32).T:
+    for component in np.rint(results * 2**18).astype(np.uint32).T:
         words = scramble(words) ^ component
     return checksum(words)
 
 
 def _synthetic(workload: Workload, ids: ge.Array) -> ge.Array:
     """scene_synthetic.wgsl in fixed point. `ray` is origin, direction and throughput."""
-    start = (scramble(ids) >> 14)[:, None] * np.array([1, 2, 3], np.uint32)
+    start = (scramble(ids) >> 21)[:, None] * np.array([1, 2, 3], np.uint32)
     ray = np.stack([start, start + _ONE // 4, start + _ONE // 2]) % _ONE
     survived, alive = np.zeros(len(ids)), np.arange(len(ids))
     for depth in range(workload.bounces):
@@ -103,7 +103,7 @@ def _synthetic(workload: Workload, ids: ge.Array) -> ge.Array:
         word = chance ^ origin[:, 0]
         for _ in range(workload.work):
             word = (word ^ (word >> 15)) * np.uint32(0x2C1B3C6D)
-        turned = (np.roll(origin, -1, axis=1) + (word >> 14)[:, None]) % _ONE
+        turned = (np.roll(origin, -1, axis=1) + (word >> 21)[:, None]) % _ONE
         ray[:, alive] = direction, throughput, turned
         alive = alive[chance >> 8 < workload.threshold]
         survived[alive] += 1

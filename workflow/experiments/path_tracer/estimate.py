@@ -10,7 +10,8 @@ import gpu_evidence.api as ge
 
 WIDTH, TILES = 64, 8
 _FALSE_ALARM = 1e-4
-_HALF_ROUNDING = 2.0**-10
+# Both sides may have been cut to f16.
+_HALF_ROUNDING = 2.0**-9
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,12 @@ def pool(image: ge.Array, cells: int) -> ge.Array:
 
 def z_test(name: str, actual: Estimate, expected: Estimate) -> ge.Check:
     """Every channel of every cell agrees within the noise of both sides."""
-    # With as many samples on each side the difference is symmetric, so Hoeffding's bound for
-    # self-normalised sums covers even skewed pixels. Pooled cells are close to normal anyway.
+    # Pixels are skewed, but with as many samples on each side their difference is symmetric.
+    # The limit is the tail bound 2 exp(-z^2 / 2), shared among all the values.
     limit = sqrt(2 * log(2 * expected.mean.size / _FALSE_ALARM))
     noise = np.hypot(np.nan_to_num(actual.error, posinf=0), expected.error)
     rounding = _HALF_ROUNDING * expected.mean if len(expected.mean) > TILES else 0
-    reason = f"{limit:.1f} standard errors: one false alarm in 10,000 images"
+    reason = f"{limit:.1f} standard errors, which normal noise exceeds in under 1 of 10,000 images"
     return ge.close(name, actual.mean, expected.mean, limit * noise + rounding, reason)
 
 

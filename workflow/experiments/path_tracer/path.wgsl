@@ -70,8 +70,8 @@ fn extend(path: ptr<function, Path>, depth: u32) -> bool {
   return true;
 }
 
-fn direct_light(material: Material, point: vec3f, normal: vec3f, outgoing: vec3f, u: vec2f) -> vec3f {
-  let origin = point + SURFACE_GAP * normal;
+fn direct_light(material: Material, at: vec3f, normal: vec3f, outgoing: vec3f, u: vec2f) -> vec3f {
+  let origin = at + SURFACE_GAP * normal;
   let to_light = scene.light_corner + u.x * scene.light_u + u.y * scene.light_v - origin;
   let facing = (dot(normal, to_light) > 0.0) & (dot(scene.light_area_normal, to_light) < 0.0);
   if !facing || nearest_hit(origin, to_light, WALL_END, 1.0).shape != MISS { return vec3f(0.0); }

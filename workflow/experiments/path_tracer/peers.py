@@ -36,7 +36,7 @@ def measure(reference: ge.Reference, bench: ge.Bench) -> None:
         steps = [*renderer.render("megakernel", count), *renderer.read_pixels("pixels")]
         bench.save(name, "ours", gpu.play(steps)["pixels"])
         theirs = mitsuba.estimate(scene, isqrt(count)).packed()
-        bench.save(name, "mitsuba", theirs.astype(np.float32))
+        bench.save(name, "mitsuba", theirs.astype(np.float16).view(np.uint16))
     _race(bench, gpu, mitsuba, width, samples)
 
 

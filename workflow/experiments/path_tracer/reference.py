@@ -13,8 +13,8 @@ from .scatter import respond, scatter
 from .scene import EYE, HALF_VIEW, ROULETTE_DEPTH, Kind, Material, Scene
 from .scenes import SCENES
 
-SAMPLES: Mapping[ge.Scale, int] = {"quick": 64, "full": 144}
-_SAMPLES_AT_ONCE = 8
+SAMPLES: Mapping[ge.Scale, int] = {"quick": 36, "full": 144}
+_SAMPLES_AT_ONCE = 12
 _SURFACE_GAP = 1e-9
 
 

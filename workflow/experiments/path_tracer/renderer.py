@@ -28,7 +28,8 @@ _SEGMENTS_PER_DISPATCH = 1 << 29
 # Keeps a thread below the 65,535 loop iterations after which lavapipe gives up.
 _SAMPLES_PER_THREAD = 64
 _PATHS_PER_WAVE = 1 << 22
-_WAVE_THREADS, _WAVE_WORKGROUPS = 128, 8192
+# Its 128 threads stride over the queue.
+_PATHS_PER_WORKGROUP = 1024
 
 
 class Renderer:
@@ -85,7 +86,7 @@ class Renderer:
         sizes = 64 * paths, 64 * paths, 16 * paths, 4 * 64
         *queues, finished, lengths = self._waves.setdefault(paths, list(map(ge.Buffer, sizes)))
         fixed = self._data | {2: settings, 6: finished, 7: lengths}
-        groups = min(-(-paths // _WAVE_THREADS), _WAVE_WORKGROUPS)
+        groups = -(-paths // _PATHS_PER_WORKGROUP)
         segments = [
             ge.Dispatch(
                 self._segment,

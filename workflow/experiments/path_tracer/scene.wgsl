@@ -1,5 +1,5 @@
 // The scene's data and its intersection tests. Every shape is a unit square, cube or sphere seen
-// through an affine map. A ray parallel to a face divides by zero, but the quotient is only compared.
+// through an affine map. A ray parallel to a face divides by zero, which at worst misplaces its hit.
 
 // Where the shapes of each form end. As constants they let the compiler unroll the loops.
 override WALL_END: u32;

@@ -35,7 +35,8 @@ _LATER_FRAMES = ("reversed", "again", "depth_always_reversed", *_CONTROLS)
 def judge_reference(reference: ge.Reference) -> ge.Findings:
     frame, matrices = saved_frame(reference), reference["matrices"]
     model = Model(frame)
-    yield _identical("order", render(matrices, SUBPIXELS, order=(2, 1)), frame)
+    # Both are drawn here: the saved frame's last bits are those of another CPU.
+    yield _identical("order", *(render(matrices, SUBPIXELS, order=o) for o in ((2, 1), (1, 2))))
     uv_slope, depth_slope = np.max([_slopes(matrices, object_id) for object_id in (1, 2)], axis=0)
     yield ge.at_most("uv_slope", uv_slope, UV_SLOPE, "rule A's UV limit rests on this bound")
     yield ge.at_most("depth_slope", depth_slope, DEPTH_SLOPE, "rule A's depth limit rests on this")

@@ -52,16 +52,16 @@ def test_idle_work_predicts_the_synthetic_scene(bounces, survival):
 
 
 def test_break_even_finds_a_planted_threshold():
-    speedups = {workload: (idle_work(workload) + 1) / 201 for workload in SWEEP["full"]}
-    cut, right = break_even(speedups)
-    assert right == len(speedups)
-    assert all((idle_work(workload) > cut) == (ratio > 1) for workload, ratio in speedups.items())
-    assert break_even(dict.fromkeys(SWEEP["full"], 0.5)) is None
+    pays = {workload: idle_work(workload) > 200 for workload in SWEEP["full"]}
+    cut, right = break_even(pays)
+    assert right == len(pays)
+    assert {workload: idle_work(workload) > cut for workload in pays} == pays
+    assert break_even(dict.fromkeys(SWEEP["full"], False)) is None
 
 
 def test_the_map_labels_every_workload():
     figure = Figure()
-    tie = Cell("refill", "scan", False, [1, 0.9, 1.1], [0.5, 0.4, 0.6])
+    tie = Cell("refill", "scan", False, [1, 0.9, 1.1], False, [0.5, 0.4, 0.6])
     draw_map(dict.fromkeys(SWEEP["full"], tie), figure)
     labels = [text.get_text() for axes in figure.axes for text in axes.texts]
     assert labels == ["refill or\nscan\n0.50\n(0.40 to 0.60)"] * len(SWEEP["full"])

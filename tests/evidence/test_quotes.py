@@ -38,3 +38,9 @@ def test_a_run_into_other_evidence_leaves_the_document_alone(project):
 def test_a_quote_without_a_figure_fails(project, quote, words):
     document(project, quote)
     expect(cli(project, "quotes"), 1, words)
+
+
+def test_quotes_that_name_no_evidence_are_not_passed_over(project):
+    document(project, "<!--= @ / @ -->1<!--/-->")
+    (project / "other.md").write_text("````\n```\n````\nIt is <!--= a/b/c -->42<!--/-->.\n```\n```")
+    expect(cli(project, "quotes"), 2, "other.md needs a line such as")

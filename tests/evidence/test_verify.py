@@ -104,3 +104,15 @@ def test_an_experiment_can_be_removed_whole(project):
     expect(cli(project, "remove"), 2, "name a target")
     expect(cli(project, "remove", "--experiment", "tiny"), 0, "Removed pages/tiny")
     assert list(snapshot(project / "evidence")) == ["SHA256SUMS", "index.html"]
+
+
+def test_a_run_never_replaces_that_of_another_gpu_with_the_same_name(project):
+    (built,) = project.glob(".gpu-evidence/quick/tiny/chrome/*")
+    adapter = {"name": "nvidia", "software": False, "details": {"model": "RTX 3060"}}
+    for model, code in (("RTX 3060", 0), ("RTX 3090", 1)):
+        adapter["details"]["model"] = model
+        rewrite(built / "record.json", lambda record: record.update(adapter=adapter))
+        (built / ".snakemake_timestamp").unlink(missing_ok=True)
+        rehash(built)
+        output = expect(run_here(project, "--forcerun", "judge", backends="chrome"), code)
+    assert "was measured on RTX 3060, and this is RTX 3090" in output

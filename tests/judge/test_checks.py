@@ -15,6 +15,7 @@ MAKERS = [
     lambda values: ge.at_least("", values, -1, ""),
 ]
 GOOD, BAD = ge.holds("good", True, ""), ge.holds("bad", False, "")
+SHORT = ge.equal("short", [1], [1, 2], "")
 
 
 @pytest.mark.parametrize("make", MAKERS)
@@ -61,6 +62,7 @@ def test_a_failed_image_leaves_three_pictures_and_a_mask_hides_only_its_pixels()
         ({"rejected_by": []}, "fail"),
         ({"rejected_by": ["good"]}, "fail"),
         ({"rejected_by": ["bad", "good"]}, "fail"),
+        ({"rejected_by": ["short"]}, "fail"),
         ({"rejected_by": ["misspelt"]}, "fail"),
         ({"rejected_by": ["bad"], "passes": ["bad"]}, "fail"),
         ({"rejected_by": ["bad"], "signature": [BAD]}, "fail"),
@@ -68,5 +70,5 @@ def test_a_failed_image_leaves_three_pictures_and_a_mask_hides_only_its_pixels()
 )
 def test_a_control_counts_only_when_its_own_checks_reject_it(tmp_path, options, verdict):
     tally = Tally(ExperimentFolder(tmp_path), "quick")
-    tally.hear(lambda: [ge.Control("bug", [GOOD, BAD], **options)])
+    tally.hear(lambda: [ge.Control("bug", [GOOD, BAD, SHORT], **options)])
     assert tally.close().verdict == verdict

@@ -80,7 +80,7 @@ HIDE_THE_TAB = "Object.defineProperty(document, 'hidden', { value: true })"
 
 @pytest.mark.parametrize(
     ("script", "check"),
-    [(LOSE_THE_DEVICE, "no WebGPU errors"), (HIDE_THE_TAB, "page stayed visible")],
+    [(LOSE_THE_DEVICE, "no errors"), (HIDE_THE_TAB, "page stayed visible")],
 )
 def test_a_lost_device_or_a_hidden_tab_fails_and_withdraws_the_download(
     served, open_page, script, check

@@ -6,7 +6,7 @@ from support import cli, expect, failed_checks, read, run_folder, run_here, writ
 
 PAGE = """<!doctype html>
 <select id="mode"><option>double<option>triple
-<option>silent<option>wrong<option>invalid<option>lost</select>
+<option>silent<option>wrong<option>invalid<option>lost<option>async</select>
 <button id="run" disabled>Run</button> <button id="save">Save</button>
 <p id="hint">Shows PASS or FAIL</p><pre id="log"></pre>
 <div id="swatch" style="width: 8px; height: 8px; background: #0f0"></div>
@@ -20,10 +20,13 @@ const device = await (await navigator.gpu.requestAdapter()).requestDevice();
 run.disabled = false;
 run.onclick = async () => {
   log.textContent += "running\\n";
-  if (mode.value === "silent") return;
+  if (mode.value === "silent") return log.replaceChildren(...log.textContent.split(/(?<=\\n)/));
   if (mode.value === "wrong") return log.textContent += "FAIL: sum is 7\\n";
   if (mode.value === "lost") await fetch("gone.bin");
   if (mode.value === "invalid") device.createBuffer({ size: 4, usage: 0 });
+  const compute = { module: device.createShaderModule({ code: "" }) };
+  const build = () => device.createComputePipelineAsync({ layout: "auto", compute });
+  if (mode.value === "async") await build().catch(() => {});
   await new Promise((resolve) => setTimeout(resolve, 300));
   window.result = [...input].map((n) => n * (mode.value === "triple" ? 3 : 2));
   log.textContent += "PASS\\n";
@@ -54,7 +57,7 @@ walkthrough = ge.Walkthrough(
     entry="index.html?data=input.bin",
     files=lambda reference: {{"input.bin": reference["input"].astype("uint32")}},
     fails_on={{"body": "FAIL"}},
-    patience=6,
+    patience=4,
     steps=[
         ge.Click("#run"), ge.WaitForText("#log", "PASS"), ge.CaptureDownload("first", "#save"),
         ge.Select("#mode", "{mode}"), ge.Click("#run"),
@@ -80,6 +83,7 @@ FAILURES = {
         "walkthrough.py:12 PageFailure: the page says in body: FAIL: sum is 7",
     ),
     "swallowed": ("invalid", WAIT, "GPUValidationError"),
+    "rejected": ("async", WAIT, "GPUPipelineError"),
     "request": ("lost", WAIT, "RequestFailed: /gone.bin: 404"),
 }
 
@@ -99,7 +103,7 @@ def test_captures_are_judged_in_python_and_labelled(walked):
     folder = run_folder(walked, "chrome", "proper")
     summary = read(folder / "summary.json")
     assert (folder.parent.name, summary["verdict"]) == ("chrome-swiftshader", "pass")
-    assert summary["figures"]["log"] == "running\nPASS\n"
+    assert summary["figures"]["log"] == "running\nPASS"
     assert [c["name"] for c in summary["checks"] if c.get("self_reported")] == [
         "doubled",
         "tripled",
@@ -111,4 +115,4 @@ def test_captures_are_judged_in_python_and_labelled(walked):
 @pytest.mark.parametrize("name", FAILURES)
 def test_what_a_page_hides_still_fails(walked, name):
     failures = failed_checks(read(run_folder(walked, "chrome", name) / "summary.json"))
-    assert FAILURES[name][2] in failures["no WebGPU errors"]
+    assert FAILURES[name][2] in failures["no errors"]

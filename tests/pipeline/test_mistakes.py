@@ -1,5 +1,7 @@
 """An author's mistake gets a file, a line and a cause."""
 
+import shutil
+
 import pytest
 
 from support import cli, edit, expect, failed_checks, read, run_folder, run_here
@@ -25,6 +27,7 @@ def test_the_template_is_short_and_complete(green_project):
         ("np.arange(COUNT)", "np.arrange(COUNT)", "AttributeError"),
         ('"polynomial.wgsl"', '"polynomal.wgsl"', "Did you mean 'polynomial.wgsl'"),
         ('["x"].astype(np.float32)', '["x"].copy()', "WGSL has no float64"),
+        ('ge.Compare("speed", variants)', 'ge.Compare("speed", variants, rounds=3)', "6 rounds"),
         ("COUNT // 64", "COUNT / 64", "whole numbers"),
     ],
 )
@@ -41,18 +44,52 @@ def test_a_shader_that_does_not_compile_is_published_with_its_line(project):
     expect(cli(project, "run", "--config", "source=.", "adapter=software"), 1)
     for backend in ("chrome", "wgpu"):
         failures = failed_checks(read(run_folder(project, backend) / "summary.json"))
-        assert f"tiny/polynomial.wgsl:{line_of(file, 'powr')}:12" in failures["no WebGPU errors"]
-        assert "powr" in failures["no WebGPU errors"]
+        assert f"tiny/polynomial.wgsl:{line_of(file, 'powr')}:12" in failures["no errors"]
+        assert "powr" in failures["no errors"]
+
+
+def test_variants_may_not_pass_on_each_others_output(project):
+    edit(project / "tiny/experiment.py", "setup=[ge.Clear(y)], ", "")
+    expect(run_here(project), 1, "could pass on what another variant left")
+
+
+def test_a_misspelt_tolerance_does_not_turn_the_comparison_off(project):
+    figures = '{"figures": [{"id": "horner_error", "value": 1, "tolerence": 0}]}'
+    (project / "tiny/published.json").write_text(figures)
+    expect(run_here(project), 1, "unknown field `tolerence`")
+
+
+def test_a_judges_error_is_published_without_paths(project):
+    edit(
+        project / "tiny/experiment.py",
+        "    error = ",
+        "    from numpy import nothing\n    error = ",
+    )
+    expect(run_here(project), 1, "cannot import name 'nothing' from 'numpy' (__init__.py)")
 
 
 def test_a_judge_that_looks_at_nothing_fails(project):
     edit(project / "tiny/experiment.py", "judge=judge", "judge=lambda *_: []")
-    gaps = ("yielded no check", "no Control was yielded for the case missing_term", "speed/powers/")
+    gaps = ("yielded no check", "no Control was yielded for the case missing_term")
     expect(run_here(project), 1, *gaps)
 
 
-def test_a_neighbour_that_the_hash_would_miss_is_refused(project):
-    (project / "count.txt").write_text("14")
-    sneaky = "int(open(__file__.replace('tiny/experiment.py', 'count.txt')).read())"
-    edit(project / "tiny/experiment.py", "1 << 14", f"1 << {sneaky}")
-    expect(run_here(project), 1, "reads count.txt", '"../count.txt"')
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("1 << 14", "1 << 14; open('out' + 'side.wgsl').read()"),
+        ("    error = ", "    open('out' + 'side.wgsl').read(); error = "),
+        ('"polynomial.wgsl"', '".." + "/outside.wgsl"'),
+    ],
+)
+def test_a_file_that_the_hash_would_miss_is_refused(project, old, new):
+    shutil.copy(project / "tiny/polynomial.wgsl", project / "outside.wgsl")
+    edit(project / "tiny/experiment.py", old, new)
+    expect(run_here(project), 1, "reads outside.wgsl", '"../outside.wgsl"')
+
+
+def test_nothing_built_while_its_sources_changed_is_kept(project):
+    saboteur = "    open(__file__, 'a').write('#')\n    x = np.arange"
+    edit(project / "tiny/experiment.py", "    x = np.arange", saboteur)
+    expect(run_here(project), 1, "tiny was edited during the run")
+    assert len(list(project.glob(".gpu-evidence/quick/tiny/reference/*"))) == 1

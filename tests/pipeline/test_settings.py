@@ -49,13 +49,14 @@ def test_awkward_paths_and_labels_stay_text(project, tmp_path):
         assert private not in record.read_text()
 
 
-@pytest.mark.parametrize("name", ["settings.yaml", "settings.json"])
-def test_a_config_file_as_notepad_saves_it(project, name):
+@pytest.mark.parametrize(("name", "encoding"), [("a.yaml", "utf-16"), ("a.json", "utf-8-sig")])
+def test_a_config_file_as_windows_saves_it(project, name, encoding):
+    expect(cli(project, "run", "--configfile", name), 2, "No such file")
     settings = {"source": ".", "backends": ["wgpu"], "adapter": "software", "evidence": "out"}
     yaml = "".join(f"{key}: {value}\r\n" for key, value in settings.items())
-    text = yaml if name.endswith("yaml") else json.dumps(settings)
-    (project / name).write_bytes(text.encode("utf-8-sig"))
-    expect(snakemake(project, "--configfile", name), 0)
+    text = yaml if name.endswith("yaml") else json.dumps(settings, indent="\t")
+    (project / name).write_bytes(text.encode(encoding))
+    expect(cli(project, "run", f"--configfile={name}"), 0)
     assert (project / "out/index.html").exists()
 
 
@@ -82,6 +83,10 @@ def test_a_folder_that_is_not_evidence_is_refused(project):
     (project / "photos/SHA256SUMS").write_text(f"{'0' * 64}  cat.jpg\n{'0' * 64}  index.html\n")
     expect(run_here(project, evidence="photos"), 2, "not an evidence folder")
     assert (project / "photos/cat.jpg").read_text() == "cat"
+
+
+def test_evidence_inside_an_experiment_is_refused(project):
+    expect(run_here(project / "tiny", source=".."), 2, "among its own sources")
 
 
 def test_the_workflow_passes_snakemakes_lint(tmp_path):

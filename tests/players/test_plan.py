@@ -38,9 +38,11 @@ def plan(reference):
         ge.Case("recipe", [recipe.fill(random), ge.Read("words", random, "uint32")]),
         ge.Case("texture", [ge.Read("texels", texture)]),
         ge.Case("default limits", [ge.ExpectError("wide", [wide])]),
+        ge.Case("overrun", [ge.ExpectError("write", [ge.Write(words, np.zeros(9, np.uint32))])]),
+        ge.Case("empty clear", [ge.Clear(words, 0, 0)]),
         ge.Case("no error", [ge.ExpectError("fine", [add()])]),
         ge.Case("subgroups", [sums, read], features=["subgroups"]),
-        ge.Case("optional", [add()], features=["no-such-feature"], optional=True),
+        ge.Case("optional", [add()], limits={"maxBindGroups": 9999}, optional=True),
         ge.Case("too large", [ge.Clear(ge.Buffer(1 << 40))]),
         ge.Case("alone", [ge.Compare("copy", {"copy": copy})]),
         ge.Case("batch", [ge.Compare("adds", {"counted": counted, "reset": reset})]),
@@ -97,6 +99,7 @@ def test_steps_give_the_right_values(run):
 
 def test_a_device_has_the_browsers_default_limits(run):
     assert run["default limits"].events == {"wide": "GPUValidationError"}
+    assert run["overrun"].events == {"write": "GPUValidationError"}
     assert run["no error"].events == {"fine": "none"}
 
 
@@ -134,7 +137,7 @@ def test_one_variant_alone_gets_a_throughput(run):
 
 def test_nothing_is_skipped_into_green(folder):
     failures = failed_checks(read(folder / "summary.json"))
-    assert "silent error" in failures["no WebGPU errors"]
+    assert "silent error" in failures["no errors"]
     assert "too large needs maxBufferSize" in failures["adapter supports the plan"]
     assert "optional" not in failures["adapter supports the plan"]
     assert failures["readbacks are finite"] == "nan/values at [1]"

@@ -16,7 +16,7 @@ from pathlib import Path
 from .errors import SetupError
 from .measure.exclusion import machine_lock
 from .planning.sheet import MESSAGES, REFERENCE, SHEET, TIMED, Result, RunSheet
-from .planning.sources import ExperimentFolder
+from .planning.sources import ExperimentFolder, forget_files
 from .store.documents import read_json
 from .store.hashes import file_hash, files_in, write_sums
 
@@ -42,6 +42,9 @@ def main(stage: str, log: str, output: str = "") -> int:
         folder = ExperimentFolder(Path(sheet.settings.source).resolve() / result.experiment)
         with _building(Path(output)) as scratch:
             _run_stage(stage, sheet, result, folder, scratch, Path(log))
+            # What was built from edited files must not be kept under the old files' hash.
+            forget_files()
+            sheet.refuse_edits({folder.name: ExperimentFolder(folder.path)})
         print(f"Done: {title}", file=sys.stderr)
         return 0
     except (SetupError, OSError) as error:

@@ -47,6 +47,8 @@ class Check:
     detail: str = ""
     pictures: Sequence[Picture] = ()
     self_reported: bool = False
+    vacuous: bool = False
+    """It failed for want of anything to compare, which catches no control."""
 
     def __bool__(self) -> bool:
         raise TypeError(f"the check {self.name!r} has no truth value: yield it, or use `.passed`")

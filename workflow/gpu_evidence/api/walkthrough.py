@@ -4,6 +4,7 @@ Selectors are CSS. A wait or a capture takes only what the page wrote after the 
 `Select`, so the previous step's "PASS" never counts.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -42,7 +43,7 @@ class WaitUntil(Located):
 
 @dataclass(frozen=True)
 class CaptureText(Located):
-    """The element's newly written text, once there is some: `run["page"].text(name)`."""
+    """The element's new lines, once there are some: `run["page"].text(name)`."""
 
     name: str
     selector: str
@@ -104,3 +105,10 @@ class Walkthrough:
     fails_on: Mapping[str, str] | None = None
     patience: float = 30
     timed: bool = False
+
+    def __post_init__(self) -> None:
+        for pattern in (self.fails_on or {}).values():
+            re.compile(pattern)
+        for step in self.steps:
+            if not isinstance(step, PageStep):
+                raise TypeError(f"a walkthrough cannot take the step {step!r}")

@@ -2,7 +2,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import SetupError
-from ..report.quotes import evidence_of, fill, find_documents, review
+from ..report.quotes import evidence_of, fill, find_documents, review, unbound
 from ..report.verdicts import printable
 from ..store.evidence import open_evidence
 
@@ -13,19 +13,16 @@ def quotes(*documents: Path, write: bool = False) -> int:
     Parameters
     ----------
     documents
-        By default, those in this folder and under docs/ that name their evidence.
+        By default, those in this folder and under docs/ that quote a figure.
     write
         Fill in stale figures, as a run does.
     """
     chosen, problems, stored = documents or find_documents(), [], cache(open_evidence)
     if not chosen:
-        raise SetupError("no Markdown file here has a line such as <!-- evidence: evidence -->")
+        raise SetupError("no Markdown file here or under docs/ quotes a figure")
     for document in chosen:
         if not (evidence := evidence_of(document)):
-            raise SetupError(
-                f"{document} has no line such as <!-- evidence: evidence -->, or is saved as "
-                "UTF-16: save it as UTF-8"
-            )
+            raise SetupError(unbound(document))
         found = review(document, stored(evidence))
         if write and found.stale:
             fill(document, found)

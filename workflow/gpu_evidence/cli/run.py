@@ -1,31 +1,48 @@
-import subprocess
 import sys
-import time
-from itertools import pairwise
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ..errors import SetupError
 from ..paths import PROFILES, PROJECT
-from ..planning.sheet import MESSAGES
+from ..planning import session
+
+_FILE_OPTIONS = ("--profile", "--configfile", "--configfiles")
 
 
 def run(*snakemake_arguments: str) -> int:
     """Run the workflow in this folder. All arguments go to Snakemake."""
-    arguments = [part for word in snakemake_arguments for part in _split_profile(word)]
-    for index, (option, name) in enumerate(pairwise(list(arguments))):
-        if option == "--profile" and _is_bundled_only(name):
-            arguments[index + 1] = str(PROFILES / name)
+    from snakemake.cli import main
+
     snakefile = ["--snakefile", str(PROJECT / "Snakefile")]
     profile = ["--workflow-profile", str(PROFILES / "default")]
-    start = time.time()
-    code = subprocess.call(
-        [sys.executable, "-P", "-m", "snakemake", *snakefile, *profile, *arguments]
-    )
-    # Snakemake has one code for a failed check and for an error.
-    return 0 if code == 0 else 1 if _published_since(start) else 2
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.argv = [
+            "snakemake",
+            *snakefile,
+            *profile,
+            *_prepared(snakemake_arguments, Path(scratch)),
+        ]
+        try:
+            main(sys.argv[1:])
+        except SystemExit as end:
+            # Snakemake has one code for a failed check and for an error.
+            return 0 if not end.code else 1 if session.has_published() else 2
+    return 0
 
 
-def _split_profile(word: str) -> list[str]:
-    return word.split("=", 1) if word.startswith("--profile=") else [word]
+def _prepared(arguments: Sequence[str], scratch: Path) -> Iterator[str]:
+    option = ""
+    for argument in arguments:
+        joined = argument.partition("=")[0] in _FILE_OPTIONS
+        for word in argument.split("=", 1) if joined else [argument]:
+            if word.startswith("-"):
+                option = word
+            elif option == "--profile" and _is_bundled_only(word):
+                word = str(PROFILES / word)
+            elif option.startswith("--configfile"):
+                word = str(_as_utf8(Path(word), scratch))
+            yield word
 
 
 def _is_bundled_only(name: str) -> bool:
@@ -34,6 +51,17 @@ def _is_bundled_only(name: str) -> bool:
     return (PROFILES / name).is_dir() and not any(path.exists() for path in own)
 
 
-def _published_since(start: float) -> bool:
-    words = MESSAGES / "publish"
-    return words.exists() and words.stat().st_mtime >= start and words.read_bytes()[:5] != b"ERROR"
+def _as_utf8(config: Path, scratch: Path) -> Path:
+    """Snakemake reads plain UTF-8 only, which is not what PowerShell or Notepad may write."""
+    from ..text import decode
+
+    data = config.read_bytes()
+    try:
+        plain = decode(data).encode()
+    except ValueError as error:
+        raise SetupError(f"{config}: {error}") from None
+    if plain == data:
+        return config
+    copy = Path(tempfile.mkdtemp(dir=scratch), config.name)
+    copy.write_bytes(plain)
+    return copy

@@ -17,7 +17,7 @@ def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
         f"{name}: {error.place} {error.kind}: {error.message}".replace(":  ", ": ", 1)
         for name, error in reversed(first_cases.values())
     ]
-    yield absent("no WebGPU errors", errors, "after an error or a lost device, readbacks are stale")
+    yield absent("no errors", errors, "after an error or a lost device, results are stale")
     lacking = [
         f"{case.name} needs {', '.join(case.unsupported)}"
         for case in cases
@@ -47,6 +47,9 @@ def coverage_check(run: ge.Run, found: Summary, own_checks: int) -> ge.Check:
         if case.control and not case.unsupported and case.name not in judged:
             gaps.append(f"no Control was yielded for the case {case.name}")
     for case in run.record.cases:
+        saved = {key for key in run.arrays if key.startswith(f"{case.name}/")}
+        if saved and not saved & run.consulted:
+            gaps.append(f"no readback of the case {case.name} was looked at")
         for name, timed in case.timed.items():
             prefixes = (f"{case.name}/{name}/{variant.name}/" for variant in timed.variants)
             for prefix in prefixes if timed.margin else ():

@@ -11,6 +11,7 @@ from .. import api as ge
 from ..api.results import MissingResult
 from ..errors import unknown
 from ..planning.sources import ExperimentFolder
+from ..reference.guard import only_hashed_files
 from ..reference.loader import explain
 from ..store.summary import CheckResult, ControlResult, Summary
 
@@ -29,6 +30,10 @@ class Tally:
 
     def hear(self, judge: Callable[[], ge.Findings]) -> None:
         """A judge that trips over a bad record has found a failure, so that is data too."""
+        with only_hashed_files(self._folder):
+            self._hear(judge)
+
+    def _hear(self, judge: Callable[[], ge.Findings]) -> None:
         try:
             with np.errstate(all="ignore"):
                 findings = judge()
@@ -109,6 +114,11 @@ def _control_result(control: ge.Control) -> ControlResult:
     ]
     problems += [
         f"{name} should pass: {rejecting[name]}" for name in control.passes if name in rejecting
+    ]
+    problems += [
+        f"{check.name} compared nothing: {check.detail}"
+        for check in checks
+        if check.vacuous and check.name in control.rejected_by
     ]
     problems += [f"signature {c.name}: {c.detail}" for c in control.signature if not c.passed]
     detail = "; ".join(problems) or rejecting[control.rejected_by[0]]

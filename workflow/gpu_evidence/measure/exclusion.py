@@ -2,14 +2,16 @@
 
 import getpass
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import ReadWriteLock
+from filelock import ReadWriteLock, Timeout
 
 LOCK_VARIABLE = "GPU_EVIDENCE_LOCK"
+_QUIET_SECONDS = 120
 
 
 @contextmanager
@@ -17,8 +19,16 @@ def machine_lock(alone: bool) -> Iterator[None]:
     path = Path(os.environ.get(LOCK_VARIABLE) or _default_path())
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = ReadWriteLock(path)
-    with lock.write_lock() if alone else lock.read_lock():
+    acquire = lock.acquire_write if alone else lock.acquire_read
+    try:
+        acquire(timeout=_QUIET_SECONDS)
+    except Timeout:
+        print(f"Waiting: timings run alone, and another job holds {path}.", file=sys.stderr)
+        acquire()
+    try:
         yield
+    finally:
+        lock.release()
 
 
 def _default_path() -> Path:

@@ -13,6 +13,7 @@ from ..api.host import Outputs
 from ..planning import machine
 from ..planning.settings import Settings
 from ..planning.sources import ExperimentFolder
+from ..reference.guard import only_hashed_files
 from ..reference.loader import explained, load
 from ..store.arrays import NUMERIC_KINDS, Arrays, read_arrays
 from ..store.record import Adapter, CaseRecord, Record, Timed, TimedVariant
@@ -23,7 +24,6 @@ from .sampling import Sampler, take_samples
 def measure_study(
     folder: ExperimentFolder, backend: Literal["cpu", "peers"], reference: Path, settings: Settings
 ) -> tuple[Record, Arrays]:
-    study = load(folder, backend, "study", ge.Study)
     record = Record(
         experiment=folder.name,
         sources=folder.sources,
@@ -33,7 +33,8 @@ def measure_study(
         cases=[],
     )
     bench = _Bench(folder, settings, record)
-    with explained(folder):
+    with only_hashed_files(folder), explained(folder):
+        study = load(folder, backend, "study", ge.Study)
         study.measure(ge.Reference(read_arrays(reference / "arrays.npz"), settings.scale), bench)
     return record, bench.arrays
 

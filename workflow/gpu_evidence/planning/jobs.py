@@ -25,11 +25,18 @@ KEY_LENGTH = 16
 class Jobs:
     def __init__(self, config: Mapping[str, object]) -> None:
         self.settings = settings = read_settings(config)
-        chosen = select(find_experiments(Path(settings.source)), settings.experiments)
+        found = find_experiments(Path(settings.source))
+        chosen = select(found, settings.experiments)
         self.folders = {folder.name: folder for folder in chosen}
         self.root = (BUILD / settings.scale).as_posix()
         self.references = {folder.name: self._reference(folder) for folder in chosen}
         check_destination(Path(settings.evidence))
+        for folder in found.values():
+            if Path(settings.evidence).resolve().is_relative_to(folder.path):
+                raise SetupError(
+                    f"the evidence would be inside {folder.name}/ and so among its own sources. "
+                    "Run from the folder above, or set `evidence`."
+                )
 
     @cached_property
     def results(self) -> list[Result]:
@@ -47,7 +54,7 @@ class Jobs:
         return [self.references[name] for name in self.folders if name in measured] + measurements
 
     def sheet(self) -> RunSheet:
-        sources = {name: folder.sources for name, folder in self.folders.items()}
+        sources = {name: folder.everything for name, folder in self.folders.items()}
         return RunSheet(self.settings, sources, self.results)
 
     def _reference(self, folder: ExperimentFolder) -> Result:

@@ -20,6 +20,8 @@ from .settings import Settings
 from .sheet import MESSAGES, REFERENCE, SHEET, RunSheet
 
 _THIS_RUN = secrets.token_hex(KEY_LENGTH // 2)
+_messages: list[Path] = []
+"""Where this run's jobs leave theirs. Snakemake's `--directory` holds only while it runs."""
 
 
 def open_run(config: Mapping[str, object], typed: Iterable[str]) -> RunSheet:
@@ -36,6 +38,7 @@ def open_run(config: Mapping[str, object], typed: Iterable[str]) -> RunSheet:
     (BUILD / ".gitignore").write_text("*\n")
     shutil.rmtree(MESSAGES, ignore_errors=True)
     MESSAGES.mkdir(exist_ok=True)
+    _messages.append(MESSAGES.resolve())
     atexit.register(_show_messages)
     write_json(SHEET, sheet)
     return sheet
@@ -62,7 +65,12 @@ def job_command() -> str:
     return f"{python} -P -m gpu_evidence.job"
 
 
+def has_published() -> bool:
+    closing = [folder / "publish" for folder in _messages]
+    return any(path.exists() and path.read_bytes()[:5] != b"ERROR" for path in closing)
+
+
 def _show_messages() -> None:
     """At exit, so that they stand below all that Snakemake has to say."""
-    for message in sorted(MESSAGES.glob("*")):
+    for message in sorted(_messages[-1].glob("*")):
         print(f"\n{message.read_text('utf-8')}", file=sys.stderr)

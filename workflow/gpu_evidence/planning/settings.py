@@ -1,7 +1,7 @@
 """The settings of a run, validated before any job."""
 
+import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import msgspec
@@ -64,5 +64,5 @@ def _clean(key: str, value: object) -> str | list[str]:
         if key in _CHOICES and word not in _CHOICES[key]:
             raise SetupError(unknown(f"value of {key}", word, _CHOICES[key]))
     if key in _PATHS and words[0].startswith("~"):
-        return str(Path(words[0]).expanduser())
+        return os.path.expanduser(words[0])  # noqa: PTH111 (pathlib raises for an unknown user)
     return words if key in _LISTS else words[0]

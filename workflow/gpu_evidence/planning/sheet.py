@@ -42,5 +42,5 @@ class RunSheet(Struct):
 
     def refuse_edits(self, folders: Mapping[str, ExperimentFolder]) -> None:
         for name, folder in folders.items():
-            if self.sources.get(name, folder.sources) != folder.sources:
+            if self.sources.get(name, folder.everything) != folder.everything:
                 raise SetupError(f"{name} was edited during the run. Run again.")

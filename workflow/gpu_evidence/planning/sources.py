@@ -48,6 +48,11 @@ class ExperimentFolder:
         named = ((self.relative(file), content_hash(file)) for file in self.files)
         return digest(sorted(named))
 
+    @property
+    def everything(self) -> str:
+        """The same, with the files that only describe or display a result."""
+        return digest(self.sources, *map(self.extra_hash, _PRESENTATION))
+
     def relative(self, file: Path | str) -> str:
         return Path(os.path.relpath(file, self.path.parent)).as_posix()
 
@@ -73,7 +78,10 @@ def find_experiments(source: Path) -> dict[str, ExperimentFolder]:
         raise SetupError(f"the source {str(source)!r} is not a folder")
     folders = sorted(file.parent for file in source.resolve().glob("[!.]*/experiment.py"))
     if not folders:
-        hint = " It is an experiment itself: name its parent." * (source / "experiment.py").exists()
+        hint = (
+            " It is an experiment itself: run from its parent."
+            * (source / "experiment.py").exists()
+        )
         raise SetupError(f"no folder in {str(source)!r} holds an experiment.py.{hint}")
     for folder in folders:
         check_name(folder.name)
@@ -107,6 +115,11 @@ def content_hash(file: Path) -> str:
     return hashlib.sha256(
         data.replace(b"\r\n", b"\n") if file.suffix in _TEXT else data
     ).hexdigest()
+
+
+def forget_files() -> None:
+    content_hash.cache_clear()
+    _mentions.cache_clear()
 
 
 def _named_by(file: Path, home: Path) -> Iterator[Path]:

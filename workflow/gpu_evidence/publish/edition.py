@@ -42,6 +42,9 @@ class Edition:
                 self.units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = file
         self._carried = set(self.units)
 
+    def intact(self, unit: str, name: str) -> File | None:
+        return None if f"{unit}/{name}" in self._damage else self.units.get(unit, {}).get(name)
+
     def put(self, unit: str, files: Files) -> None:
         self.units[unit] = files
         self._carried.discard(unit)

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from ..errors import SetupError
 from ..planning.sheet import REFERENCE, Result, RunSheet
 from ..planning.sources import find_experiments
 from ..report.quotes import fill_documents
@@ -12,7 +13,7 @@ from ..store.hashes import read_sums
 from ..store.layout import REPORT, reference_unit, run_unit
 from ..store.record import Record
 from ..store.summary import Summary
-from .edition import File, Files, editing
+from .edition import Edition, File, Files, editing
 from .reconcile import reconcile
 
 # Enough to switch between a few settings, or undo an edit, without measuring again.
@@ -32,8 +33,9 @@ def publish(sheet: RunSheet) -> tuple[bool, str]:
                 unit = reference_unit(result.experiment, settings.scale)
                 edition.put_reference(result.experiment, settings.scale, files)
             else:
-                target = read_json(files["record.json"].path, Record).target
-                unit = run_unit(target, result.experiment)
+                record = read_json(files["record.json"].path, Record)
+                unit = run_unit(record.target, result.experiment)
+                _refuse_another_gpus_run(edition, unit, record, files["record.json"])
                 edition.put(unit, files)
             units.append(unit)
         reconcile(edition, found)
@@ -44,6 +46,20 @@ def publish(sheet: RunSheet) -> tuple[bool, str]:
     sound, notes = fill_documents(Path(settings.evidence))
     report = f"Report: {Path(settings.evidence, REPORT)}"
     return green and sound, "\n".join([verdict_table(summaries), *notes, report])
+
+
+def _refuse_another_gpus_run(edition: Edition, unit: str, ours: Record, file: File) -> None:
+    held = edition.intact(unit, "record.json")
+    if not held or held.sha256 == file.sha256 or ours.adapter.software:
+        return
+    models = [
+        a.details.get("model", a.name) for a in (read_json(held.path, Record).adapter, ours.adapter)
+    ]
+    if models[0] != models[1]:
+        raise SetupError(
+            f"{unit} was measured on {models[0]}, and this is {models[1]}. Nothing was published. "
+            f"Tell them apart with the setting `label`, or `gpu-evidence remove {ours.target}`."
+        )
 
 
 def _built(folder: str) -> Files:

@@ -18,7 +18,8 @@ from ..planning.sheet import TIMED
 from ..planning.sources import ExperimentFolder, files_under
 from ..store.arrays import NUMERIC_KINDS, read_arrays, write_arrays
 from .compiler import Compiler
-from .loader import explained, load, only_hashed_files
+from .guard import only_hashed_files
+from .loader import explained, load
 from .site import write_site
 
 PAGE = LIBRARY / "page"

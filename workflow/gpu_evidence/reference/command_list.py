@@ -1,6 +1,6 @@
 """Turns encoder commands into plain data, with every default filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,25 @@ from .resource_table import Json, ResourceTable
 
 def is_pass(command: object) -> bool:
     return isinstance(command, ge.Dispatch | ge.ComputePass | ge.RenderPass)
+
+
+def overwritten_by(command: object) -> list[object]:
+    match command:
+        case ge.Clear(buffer) | ge.Write(buffer) | ge.Copy(_, buffer):
+            return [buffer]
+        case ge.RenderPass(colours, _, depth):
+            return [depth, *(colour.texture for colour in colours if colour.clear)]
+    return []
+
+
+def bound_by(command: object) -> list[object]:
+    match command:
+        case ge.ComputePass(dispatches):
+            return [resource for dispatch in dispatches for resource in bound_by(dispatch)]
+        case ge.Dispatch(_, bindings):
+            groups = [bindings] if isinstance(bindings, Mapping) else bindings
+            return [getattr(bound, "buffer", bound) for group in groups for bound in group.values()]
+    return []
 
 
 def compile_commands(table: ResourceTable, commands: Sequence[object]) -> list[Json]:

@@ -1,6 +1,7 @@
 """Turns a `Plan` into the data that both players run. What can be decided once, is."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,9 +13,9 @@ from ..errors import SetupError, unknown
 from ..planning.sources import ExperimentFolder
 from ..store.record import Timed, TimedVariant
 from ..timing.protocol import BATCHING, Pace, comparison_paces
-from .command_list import compile_commands, is_pass
+from .command_list import bound_by, compile_commands, is_pass, overwritten_by
 from .resource_table import Json, ResourceTable
-from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, ROW_ALIGNMENT, texel_layout
+from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, FEATURES, ROW_ALIGNMENT, texel_layout
 
 _MARKER = ge.Dispatch(
     ge.ComputePipeline(ge.Shader(str(Path(__file__).with_name("marker.wgsl")))), (), 1
@@ -64,6 +65,9 @@ class Compiler:
     def variant(self, variant: ge.Variant, prefix: str, marked: bool) -> Json:
         """With `marked`, the first and the last command are passes, which can take timestamps."""
         body = [*variant.reset, *(c for c in variant.work if not isinstance(c, ge.Write))]
+        kinds = [not isinstance(part, ge.Write) for part in variant.work]
+        if kinds != sorted(kinds):
+            raise ValueError("a variant is one submission, so its writes must come first")
         if marked and not body:
             raise ValueError("writes have no GPU time: compare them with quantity='encode'")
         commands = {
@@ -83,6 +87,8 @@ class Compiler:
         self._claim(case.name)
         for name in case.limits.keys() - DEFAULT_LIMITS.keys():
             raise ValueError(unknown("limit", name, DEFAULT_LIMITS))
+        for name in set(case.features) - set(FEATURES):
+            raise ValueError(unknown("feature", name, FEATURES))
         steps = self.steps(case.name, case.steps)
         used = (self.table.descriptors[name] for name in self.table.used)
         buffers = [resource for resource in used if resource["type"] == "buffer"]
@@ -155,6 +161,7 @@ class Compiler:
     def _compare(self, step: ge.Compare) -> Json:
         if not step.variants or not all(variant.reads for variant in step.variants.values()):
             raise ValueError("every variant needs `reads`, so that its timed output is checked")
+        self._refuse_leftovers(step)
         if step.quantity not in ("gpu", "encode"):
             raise ValueError(unknown("quantity", step.quantity, ("gpu", "encode")))
         pace, brisk, warmups = comparison_paces(len(step.variants), step.rounds, step.margin)
@@ -162,6 +169,17 @@ class Compiler:
         on_gpu = step.quantity == "gpu"
         variants = [self.variant(v, f"{step.name}/{k}/", on_gpu) for k, v in step.variants.items()]
         return self._time(timed, variants, pace, brisk, stamps=2 * on_gpu)
+
+    def _refuse_leftovers(self, step: ge.Compare) -> None:
+        """A variant that does nothing must not pass on its rival's output."""
+        readers = Counter(s for v in step.variants.values() for s in {r.source for r in v.reads})
+        for name, variant in step.variants.items():
+            for read in variant.reads:
+                if readers[read.source] > 1 and not _starts_afresh(variant, read.source):
+                    raise ValueError(
+                        f"{name} could pass on what another variant left in {read.name!r}: "
+                        "clear it in `setup`"
+                    )
 
     def _sample(self, step: ge.Sample) -> Json:
         names = list(step.variants)
@@ -219,6 +237,12 @@ class Compiler:
             raise ValueError(f"the name {name!r} is empty or used twice")
         self._names.add(key)
         return name
+
+
+def _starts_afresh(variant: ge.Variant, output: object) -> bool:
+    prepared = (bound_by(command) for command in (*variant.setup, *variant.reset))
+    overwritten = (overwritten_by(part) for part in (*variant.setup, *variant.reset, *variant.work))
+    return any(output in resources for resources in (*prepared, *overwritten))
 
 
 def _declared(step: ge.Compare | ge.Sample) -> list[TimedVariant]:

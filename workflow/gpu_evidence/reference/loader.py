@@ -12,8 +12,7 @@ from pathlib import Path
 from types import CodeType
 from typing import TypeVar
 
-from ..errors import SetupError
-from ..paths import LIBRARY
+from ..errors import SetupError, without_paths
 from ..planning.sources import ExperimentFolder
 from ..store.hashes import digest
 
@@ -81,31 +80,4 @@ def explain(folder: ExperimentFolder, error: Exception) -> str:
     place = own[-1] if own else f"{folder.name}/experiment.py"
     root = str(folder.path.parent)
     cause = cause.replace(root + os.sep, "").replace(f"{_PACKAGE}{digest(root)[:8]}.", "")
-    return f"{place}: {cause}"
-
-
-@contextmanager
-def only_hashed_files(folder: ExperimentFolder) -> Iterator[None]:
-    """Refuses an experiment that reads a neighbour which its hash does not cover."""
-    opened: list[str] = []
-
-    def note(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], str | os.PathLike):
-            opened.append(os.path.abspath(arguments[0]))  # noqa: PTH100
-
-    sys.addaudithook(note)
-    yield
-    for file in {Path(name) for name in opened} - folder.files:
-        if not file.is_relative_to(folder.path.parent) or not file.is_file():
-            continue
-        name = folder.relative(file)
-        installed = any(file.is_relative_to(p) for p in (sys.prefix, sys.base_prefix, folder.path))
-        if not installed and not _in_library(file) and "/." not in f"/{name}":
-            raise SetupError(
-                f"{folder.name} reads {name}, but an edit to that file would go unnoticed. "
-                f'Name it in one plain string, "../{name}".'
-            )
-
-
-def _in_library(file: Path) -> bool:
-    return file.is_relative_to(LIBRARY) and not file.is_relative_to(LIBRARY / "bundle")
+    return f"{place}: {without_paths(cause)}"

@@ -1,6 +1,7 @@
 """Turns a plan's resources into WebGPU descriptors, and its arrays into one block of bytes."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..api.located import Located
 from ..api.resources import Resource
 from ..errors import SetupError, unknown
 from ..planning.sources import ExperimentFolder
+from .guard import require_hashed
 from .webgpu import BUFFER_USAGES, TEXTURE_USAGES, texel_layout
 
 Json = dict[str, Any]
@@ -136,6 +138,7 @@ class ResourceTable:
             if not path.is_file():
                 shaders = (file.name for file in self.folder.path.glob("*.wgsl"))
                 raise ValueError(unknown("shader file", str(name), shaders))
+            require_hashed(self.folder, Path(os.path.normpath(path)))
             shown = path.name if Path(name).is_absolute() else self.folder.relative(path)
             texts[shown] = path.read_text("utf-8-sig").rstrip("\n") + "\n"
         for old, new in shader.patch.items():
@@ -178,6 +181,8 @@ class ResourceTable:
         blend = {"blend": pipeline.blend} if pipeline.blend else {}
         state: Json = {"primitive": {"topology": pipeline.topology, "cullMode": pipeline.cull}}
         if depth := pipeline.depth:
+            if "stencil" in depth.format:
+                raise ValueError("plans have no stencil test: use a format with depth alone")
             test = {"depthCompare": depth.compare, "depthWriteEnabled": depth.write}
             state["depthStencil"] = {"format": depth.format, **test}
         vertex = _stage(pipeline.vertex_entry, pipeline.vertex_constants)

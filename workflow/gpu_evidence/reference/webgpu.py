@@ -19,6 +19,29 @@ TEXTURE_USAGES = {
     "RENDER_ATTACHMENT": 16,
 }
 ROW_ALIGNMENT = 256
+FEATURES = (
+    "bgra8unorm-storage",
+    "clip-distances",
+    "depth-clip-control",
+    "depth32float-stencil8",
+    "dual-source-blending",
+    "float32-blendable",
+    "float32-filterable",
+    "indirect-first-instance",
+    "primitive-index",
+    "rg11b10ufloat-renderable",
+    "shader-f16",
+    "subgroups",
+    "texture-component-swizzle",
+    "texture-compression-astc",
+    "texture-compression-astc-sliced-3d",
+    "texture-compression-bc",
+    "texture-compression-bc-sliced-3d",
+    "texture-compression-etc2",
+    "texture-formats-tier1",
+    "texture-formats-tier2",
+    "timestamp-query",
+)
 
 DEFAULT_LIMITS = {
     "maxTextureDimension1D": 8192,

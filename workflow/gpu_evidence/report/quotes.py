@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..store.evidence import Stored, stored_in
 from ..store.layout import read_index
 
 _EVIDENCE = re.compile(r"<!--\s*evidence:\s*(.+?)\s*-->")
-_CODE = r"^[ \t]*(?P<fence>```|~~~)[\s\S]*?^[ \t]*(?P=fence)|`[^`\n]*`"
+_CODE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[\s\S]*?^[ \t]*(?P=fence)|`[^`\n]*`"
 _QUOTE = re.compile(
     rf"{_CODE}|(?P<open><!--=\s*(?P<address>[^>]*?)(?:\s+:(?P<format>\S+))?\s*-->)"
     r"(?:(?P<text>[^<\n]*)<!--/-->)?",
@@ -37,9 +38,19 @@ class Review:
 
 
 def find_documents() -> list[Path]:
-    """Markdown files in the working directory and under `docs/` that name their evidence."""
+    """Markdown files in the working directory and under `docs/` that quote figures."""
     candidates = [*Path().glob("*.md"), *Path().glob("docs/**/*.md")]
-    return sorted(path for path in candidates if path.is_file() and evidence_of(path))
+    return sorted(path for path in candidates if path.is_file() and _has_quotes(path))
+
+
+def _has_quotes(document: Path) -> bool:
+    """Without its zero bytes, UTF-16 shows its quotes too, and is then refused by name."""
+    text = _read(document).replace("\0", "")
+    return "<!--=" in text and any(quote["open"] for quote in _QUOTE.finditer(text))
+
+
+def unbound(document: Path) -> str:
+    return f"{document} needs a line such as <!-- evidence: evidence -->, and UTF-8 as its encoding"
 
 
 def evidence_of(document: Path) -> Path | None:
@@ -49,17 +60,22 @@ def evidence_of(document: Path) -> Path | None:
 
 def fill_documents(evidence: Path) -> tuple[bool, list[str]]:
     """Whether every quote was well formed, and what there is to tell."""
-    documents = [path for path in find_documents() if evidence_of(path) == evidence.resolve()]
+    bound = {path: evidence_of(path) for path in find_documents()}
+    documents = [path for path in bound if bound[path] == evidence.resolve()]
     stored = stored_in(evidence, read_index(evidence)) if documents else []
     reviews = {path: review(path, stored) for path in documents}
     notes = [problem for found in reviews.values() for problem in found.wrong]
+    notes += [unbound(path) for path in bound if not bound[path]]
+    sound = not notes
     for path, found in reviews.items():
         if found.stale:
             fill(path, found)
             notes.append(f"Updated {len(found.stale)} quoted figures in {path}.")
         if found.absent:
-            notes.append(f"{path} quotes {len(found.absent)} figures of runs that are not current.")
-    return not any(found.wrong for found in reviews.values()), notes
+            notes.append(
+                f"Left {len(found.absent)} quoted figures alone, such as {found.absent[0]}"
+            )
+    return sound, notes
 
 
 def review(document: Path, stored: Iterable[Stored]) -> Review:
@@ -110,7 +126,11 @@ def _evaluate(address: str, runs: dict[tuple[str, str], Stored]) -> Any:
     target, experiment, rest = address.split("/", 2)
     run = runs.get((target, experiment))
     if not run or run.summary.verdict != "pass":
-        raise _Absent(f"{experiment} has no passing run on {target}")
+        nearest = (
+            [] if run else get_close_matches(f"{target}/{experiment}", map("/".join, runs), 1, 0.92)
+        )
+        hint = "".join(f". Did you mean {name}?" for name in nearest)
+        raise _Absent(f"{experiment} has no passing run on {target}{hint}")
     value: Any = run.summary.figures
     while rest:
         items = dict(enumerate(value)) if isinstance(value, list) else value

@@ -8,13 +8,16 @@ from msgspec import Struct
 from .documents import read_json
 
 
-class PublishedFigure(Struct):
+class PublishedFigure(Struct, forbid_unknown_fields=True):
+    """A misspelt `tolerance` would turn the comparison off, so no other key is allowed."""
+
     id: str
     value: Any
     kind: str = "deterministic"
     meaning: str = ""
     tolerance: float | None = None
     replay_tolerance: float | None = None
+    standard_error: Any = None
 
     @property
     def allowed(self) -> float | None:

@@ -76,7 +76,9 @@ class Record(Struct, kw_only=True):
         """The folder under `runs/`. Whatever the record says, it is a plain, short name."""
         coarse = "coarse" if self.clock == "coarse" else ""
         full = "full" if self.scale == "full" else ""
-        adapter = slug(re.sub(r"\(.*?\)+", " ", self.adapter.name)) or "unknown"
+        # Brackets hold a software adapter's build, but may be all that tells two GPUs apart.
+        noise = r"\(.*\)" if self.adapter.software else r"\((R|TM|tm)\)"
+        adapter = slug(re.sub(noise, " ", self.adapter.name)) or "unknown"
         return "-".join(filter(None, (self.backend, adapter, slug(self.label), coarse, full)))
 
 

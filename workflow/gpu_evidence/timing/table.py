@@ -9,9 +9,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from ..errors import SetupError, unknown
+from ..text import decode
 from .numerals import parse_numbers
 
 LARGEST_TABLE_BYTES = 128 << 20
@@ -56,7 +56,7 @@ def _read(path: Path, named: Columns, unit: Unit | None, decimal: str | None) ->
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ValueError("this is a workbook; save the sheet as CSV")
-    cells, separator = _cells(str(from_bytes(data).best() or ""), named)
+    cells, separator = _cells(decode(data), named)
     times = _time_columns(list(cells.columns), named)
     labels = {
         role: _column(cells, getattr(named, role) or role)
@@ -64,11 +64,8 @@ def _read(path: Path, named: Columns, unit: Unit | None, decimal: str | None) ->
         if getattr(named, role) or (role in cells.columns and np.any(cells[role] != ""))
     }
     rows = pd.DataFrame({"condition": "all"} | labels, index=cells.index)
-    if "pair" in labels and (again := rows.duplicated(["condition", "pair"])).any():
-        raise ValueError(
-            f"line {again.idxmax()} repeats the pair {rows['pair'][again].iloc[0]!r}. "
-            "If a column tells such rows apart, name it with --condition."
-        )
+    if "pair" in labels:
+        _check_pairs(rows)
     numbers = parse_numbers(pd.DataFrame({n: _column(cells, n) for n in times}), separator, decimal)
     names = []
     for role, column in zip(("first", "second"), times, strict=True):
@@ -82,6 +79,20 @@ def _read(path: Path, named: Columns, unit: Unit | None, decimal: str | None) ->
             value = cells[column][wrong].iloc[0]
             raise ValueError(f"line {wrong.idxmax()}: {value} in {column} cannot be a duration")
     return PairedTimes(times if names[0] == names[1] else (names[0], names[1]), rows)
+
+
+def _check_pairs(rows: pd.DataFrame) -> None:
+    pairs, again = rows["pair"], rows.duplicated(["condition", "pair"])
+    if again.any():
+        raise ValueError(
+            f"line {again.idxmax()} repeats the pair {pairs[again].iloc[0]!r}. "
+            "If a column tells such rows apart, name it with --condition."
+        )
+    words = ~pairs.str.isdecimal()
+    if 0 < words.mean() < 0.5:
+        raise ValueError(
+            f"line {words.idxmax()}: {pairs[words].iloc[0]!r} is not a pair; remove rows of totals"
+        )
 
 
 def _cells(text: str, named: Columns) -> tuple[pd.DataFrame, str]:

@@ -44,7 +44,7 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
         if faults or len(posted) != 1:
             raise SetupError(f"the page failed: {'; '.join(faults) or 'it sent no record'}")
         record, arrays = parse_download(posted[0], "the page's record")
-        chrome.confirm(record.adapter)
+        record.adapter = chrome.confirm(record.adapter)
         record.backend, record.clock = "chrome", settings.clock
         record.versions = chrome.versions()
     return record, arrays | screenshots

@@ -33,7 +33,7 @@ def measure_existing_page(
         _watch(page, address, problems)
         entry = site / unquote(urlsplit(walkthrough.entry).path).removeprefix("/")
         markup = (entry / "index.html" if entry.is_dir() else entry).read_text("utf-8", "replace")
-        page.add_init_script(_witness_script(markup))
+        page.add_init_script(_witness_script(markup, walkthrough))
         walker = Walker(page, walkthrough, problems)
         page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
         _walk(folder, walker, walkthrough, problems)
@@ -45,7 +45,6 @@ def measure_existing_page(
         adapters = [msgspec.convert(found, Adapter) for found in state["adapters"]]
         if any(adapter != adapters[0] for adapter in adapters):
             raise SetupError("the page used more than one adapter, so no target can name it")
-        chrome.confirm(adapters[0])
         errors = [
             GpuError(p.kind, p.message.replace(address, "")[:2000], p.place)
             for p in problems[:_MOST_PROBLEMS]
@@ -55,7 +54,7 @@ def measure_existing_page(
             sources=folder.sources,
             scale=settings.scale,
             backend="chrome",
-            adapter=adapters[0],
+            adapter=chrome.confirm(adapters[0]),
             clock=settings.clock,
             versions=chrome.versions(),
             hidden=state["hidden"],
@@ -64,11 +63,16 @@ def measure_existing_page(
     return record, {f"{WALKTHROUGH_CASE}/{name}": data for name, data in walker.captures.items()}
 
 
-def _witness_script(markup: str) -> str:
+def _witness_script(markup: str, walkthrough: ge.Walkthrough) -> str:
     """One classic script, because a module would run after the page's own."""
     identify = (LIBRARY / "page" / "identity.js").read_text("utf-8").replace("export ", "")
     witness = Path(__file__).with_name("witness.js").read_text("utf-8")
-    return f"{{\n{identify}\nconst markup = {json.dumps(markup)};\n{witness}\n}}"
+    watched = (
+        s.selector for s in walkthrough.steps if isinstance(s, ge.WaitForText | ge.CaptureText)
+    )
+    selectors = {"steps": list(watched), "failures": list(walkthrough.fails_on or {})}
+    given = f"const [markup, selectors] = {json.dumps([markup, selectors])};"
+    return "\n".join(["{", identify, given, witness, "}"])
 
 
 def _walk(
@@ -79,8 +83,7 @@ def _walk(
         for index, step in enumerate(walkthrough.steps):
             place = f"{folder.relative(step.origin[0])}:{step.origin[1]}"
             walker.take(step, walkthrough.steps[index + 1 :])
-        walker.witness("settle")
-        walker.check_page()
+        walker.finish()
     except (Stopped, Error) as stop:
         if message := str(stop).partition("\nCall log")[0]:
             problems.append(GpuError("PageFailure", message, place))

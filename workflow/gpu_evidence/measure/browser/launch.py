@@ -1,12 +1,14 @@
 """Starts Chrome with the flags that lead to the adapter and the clock that were asked for."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
 from playwright.sync_api import Browser, Error, sync_playwright
 
 from ...errors import SetupError
@@ -40,10 +42,11 @@ class Chrome:
         drivers = (f"{device['deviceString']} {device['driverVersion']}" for device in devices)
         return {"browser": self.browser.version, "driver": next(drivers, "").strip()}
 
-    def confirm(self, adapter: Adapter) -> None:
-        """The adapter that answered has to be the one that was asked for."""
+    def confirm(self, adapter: Adapter) -> Adapter:
+        """Checks that the adapter is the one asked for, and adds its model to the details."""
         # A page is often told only the vendor; the browser itself knows the model.
-        named = Adapter(self.versions()["driver"].removeprefix("ANGLE"), adapter.software)
+        model = re.sub(r"[- ]?\d+(\.\d+)+|^ANGLE ", "", self.versions()["driver"])
+        named = Adapter(model, adapter.software)
         if not (suits(self.wanted, adapter) or suits(self.wanted, named)):
             raise no_such_adapter(self.wanted, "Chrome", [adapter])
         if self.hardware and adapter.software and sys.platform == "linux":
@@ -51,6 +54,7 @@ class Chrome:
                 f"this machine has a GPU, but Chrome took {adapter.name}. "
                 "Update Chrome or the driver, or use adapter=software."
             )
+        return replace(adapter, details=adapter.details | {"model": model})
 
 
 @contextmanager

@@ -68,10 +68,15 @@ class Walker:
         if self._problems or self.witness("state")["errors"]:
             raise Stopped
         for selector, pattern in (self._walkthrough.fails_on or {}).items():
-            text = self.witness("freshText", selector)
-            if found := re.search(pattern, text):
-                quote = text[text.rfind("\n", 0, found.start()) + 1 :][:_QUOTED_CHARACTERS]
-                raise Stopped(f"the page says in {selector}: {quote.strip()}")
+            for line, _ in self.witness("linesSinceLoad", selector):
+                if re.search(pattern, line):
+                    raise Stopped(f"the page says in {selector}: {line[:_QUOTED_CHARACTERS]}")
+
+    def finish(self) -> None:
+        self.witness("settle")
+        self.check_page()
+        if blind := self.witness("neverSeen"):
+            raise Stopped(f"fails_on names {', '.join(blind)}, which the page never had")
 
     def _before_action(self, selector: str, following: Sequence[ge.PageStep]) -> None:
         # What the page writes until the control is usable belongs to the step before.
@@ -93,8 +98,9 @@ class Walker:
 
     def _fresh_text(self, selector: str, wanted: str) -> str:
         def written() -> str:
-            text = self.witness("freshText", selector)
-            return str(text) if wanted in text and text.strip() else ""
+            lines = self.witness("newLines", selector)
+            found = wanted in " ".join(added for _, added in lines)
+            return "\n".join(whole for whole, _ in lines) if found else ""
 
         return self._wait(
             written, f"{selector} got no new text" + f" with {wanted!r}" * bool(wanted)
@@ -120,6 +126,8 @@ class Walker:
             if found:
                 return found
             if time.monotonic() > end:
+                if thrown := self.witness("state")["lastException"]:
+                    complaint = f"{thrown}, so {complaint}"
                 shown = self._page.inner_text("body")[-_QUOTED_CHARACTERS:]
                 raise Stopped(f"{complaint} within {patience:g} s. The page ends with: {shown}")
             self._page.wait_for_timeout(_POLL_MS)

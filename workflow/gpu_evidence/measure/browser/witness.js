@@ -1,91 +1,88 @@
 // Runs before an existing page's own scripts. It notes the adapter that the page gets, the errors
 // that the page may swallow, and which text and values are newer than the driver's last action.
-// The driver puts `identify` and the entry's `markup` in scope.
+// The driver puts `identify`, the entry's `markup` and the `selectors` to watch in scope.
 
 (() => {
   const state = { adapters: [], errors: [], hidden: false };
-  const noteError = (kind, message) => state.errors.push({ kind, message });
+  const noteError = (error) =>
+    state.errors.push({ kind: error.constructor.name, message: error.message });
   document.addEventListener("visibilitychange", () => state.hidden ||= document.hidden);
 
-  function after(prototype, method, observe) {
+  function observe(prototype, method, onResult, onRejection) {
     const original = prototype[method];
-    prototype[method] = async function (...parameters) {
-      const result = await original.apply(this, parameters);
-      observe(result, this);
-      return result;
+    prototype[method] = function (...parameters) {
+      const promise = original.apply(this, parameters);
+      promise.then((result) => onResult?.(result, this), (error) => onRejection?.(error));
+      // A promise of its own, so that a rejection which the page ignores is still reported.
+      return promise.then();
     };
   }
 
   const devices = [];
   if (navigator.gpu) {
-    after(GPUAdapter.prototype, "requestDevice", (device, adapter) => {
+    observe(GPUAdapter.prototype, "requestDevice", (device, adapter) => {
       state.adapters.push(identify(adapter));
       devices.push(device);
-      device.addEventListener("uncapturederror", ({ error }) => {
-        noteError(error.constructor.name, error.message);
-      });
-      device.lost.then(({ reason, message }) => {
-        if (reason !== "destroyed") noteError("GPUDeviceLost", message);
-      });
-    });
-    after(GPUDevice.prototype, "popErrorScope", (error) => {
-      if (error) noteError(error.constructor.name, error.message);
-    });
+      device.addEventListener("uncapturederror", ({ error }) => noteError(error));
+      device.lost.then((loss) => loss.reason === "destroyed" || noteError(loss));
+    }, noteError);
+    observe(GPUDevice.prototype, "popErrorScope", (error) => error && noteError(error));
+    observe(GPUDevice.prototype, "createComputePipelineAsync", null, noteError);
+    observe(GPUDevice.prototype, "createRenderPipelineAsync", null, noteError);
   }
 
-  // For each text node written since the last action, the part of it that is new.
-  let fresh = new WeakMap();
-
-  function textNodes(root) {
-    if (root.nodeType === Node.TEXT_NODE) return [root];
-    if (root.nodeName === "SCRIPT" || root.nodeName === "STYLE") return [];
-    return [...root.childNodes].flatMap(textNodes);
+  function texts(node) {
+    if (node.nodeType === Node.TEXT_NODE) return [node.data];
+    if (node.nodeName === "TEXTAREA" || node.nodeName === "INPUT") return [node.value];
+    if (node.nodeName === "SCRIPT" || node.nodeName === "STYLE") return [];
+    return [...node.childNodes].flatMap(texts);
   }
 
-  // `log.textContent += line` writes the old lines again, and they stay old.
-  function noteWrite(oldText, oldFresh, nodes) {
-    const text = nodes.map((node) => node.data).join("");
-    const stale = text.length > oldText.length ? oldText.length - oldFresh.length : 0;
-    const start = text.startsWith(oldText) ? stale : 0;
-    const end = !start && text.endsWith(oldText) ? text.length - stale : text.length;
-    let at = 0;
-    for (const node of nodes) {
-      fresh.set(node, node.data.slice(Math.max(start - at, 0), Math.max(end - at, 0)));
-      at += node.data.length;
+  function linesOf(selector, root = document) {
+    const found = [...root.querySelectorAll(selector)].flatMap(texts);
+    return found.flatMap((text) => text.split("\n")).map((line) => line.trim()).filter(Boolean);
+  }
+
+  // A line is old for as long as the element keeps showing it, however often the page draws it
+  // again. That covers logs that grow at either end, or drop their oldest lines.
+  class Watch {
+    constructor(selector, root) {
+      Object.assign(this, { selector, old: linesOf(selector, root), seen: false });
+    }
+
+    /** Each new line, whole and without an old line that it merely extends. */
+    look() {
+      this.seen ||= Boolean(document.querySelector(this.selector));
+      const [waiting, kept] = [[...this.old], []];
+      const take = (fits) => {
+        const index = waiting.findIndex(fits);
+        return index < 0 ? "" : kept[kept.push(...waiting.splice(index, 1)) - 1];
+      };
+      const fresh = linesOf(this.selector).filter((line) => !take((old) => old === line))
+        .map((line) => {
+          const extended = take((old) => line.startsWith(old) || line.endsWith(old));
+          return [line, line.replace(extended, "")];
+        });
+      if (document.readyState !== "loading") this.old = kept;
+      return fresh;
     }
   }
 
-  function noteMutations(mutations) {
-    for (const { type, target, oldValue, addedNodes, removedNodes } of mutations) {
-      if (type === "characterData") {
-        noteWrite(oldValue, fresh.get(target) ?? "", [target]);
-      } else {
-        const removed = [...removedNodes].flatMap(textNodes);
-        const oldText = removed.map((node) => node.data).join("");
-        noteWrite(oldText, freshOf(removed), [...addedNodes].flatMap(textNodes));
-      }
-    }
-  }
+  // What the markup itself says is no output.
+  const parsed = new DOMParser().parseFromString(markup, "text/html");
+  const watches = (names, root) => new Map(names.map((name) => [name, new Watch(name, root)]));
+  const sinceLoad = watches(selectors.failures, parsed);
+  let sinceAction = watches(selectors.steps, parsed);
 
-  const freshOf = (nodes) => nodes.map((node) => fresh.get(node) ?? "").join("");
-  const observer = new MutationObserver(noteMutations);
-  const changes = { childList: true, characterData: true, characterDataOldValue: true };
-  observer.observe(document, { subtree: true, ...changes });
-
-  // What the markup itself says is no output. Module scripts run after this moment.
-  document.addEventListener("readystatechange", () => {
-    if (document.readyState !== "interactive") return;
-    noteMutations(observer.takeRecords());
-    const parsed = new DOMParser().parseFromString(markup, "text/html");
-    const written = new Set(textNodes(parsed).map((node) => node.data));
-    textNodes(document).filter((node) => written.has(node.data)).forEach((n) => fresh.delete(n));
-  });
+  let lastException = "";
 
   function evaluate(expression) {
     try {
-      return (0, eval)(expression);
-    } catch {
-      return undefined;
+      const value = (0, eval)(expression);
+      if (value instanceof Promise) throw new TypeError("a promise is not a value");
+      return value;
+    } catch (error) {
+      lastException = String(error);
     }
   }
 
@@ -98,29 +95,33 @@
   // What each expression was at the last action, for as long as it has not changed.
   let unchanged = new Map();
 
-  function forgetChanged() {
+  function follow() {
+    for (const watch of [...sinceLoad.values(), ...sinceAction.values()]) watch.look();
     for (const [expression, [value, json]] of unchanged) {
       const now = evaluate(expression);
       if (!Object.is(now, value) || asJson(now) !== json) unchanged.delete(expression);
     }
   }
 
-  // A handler often resets a flag and sets it again before the driver looks.
-  for (const type of ["click", "change"]) addEventListener(type, forgetChanged);
-  setInterval(forgetChanged, 4);
+  // A handler often clears its output and writes it again before the driver looks.
+  const changes = { subtree: true, childList: true, characterData: true };
+  new MutationObserver(follow).observe(document, changes);
+  for (const type of ["click", "change"]) addEventListener(type, follow);
 
   globalThis.gpuEvidenceWitness = {
     beforeAction(expressions) {
-      observer.takeRecords();
-      fresh = new WeakMap();
+      sinceAction = watches(selectors.steps, document);
       const values = expressions.map((expression) => [expression, evaluate(expression)]);
       unchanged = new Map(values.map(([expression, v]) => [expression, [v, asJson(v)]]));
     },
 
-    freshText: (selector) => freshOf([...document.querySelectorAll(selector)].flatMap(textNodes)),
+    newLines: (selector) => sinceAction.get(selector).look(),
+    linesSinceLoad: (selector) => sinceLoad.get(selector).look(),
+    neverSeen: () => [...sinceLoad.values()].filter(({ seen }) => !seen).map((w) => w.selector),
 
     freshJson(expression) {
-      forgetChanged();
+      follow();
+      lastException = "";
       const value = evaluate(expression) ?? null;
       return unchanged.has(expression) || value === null ? null : asJson(value) ?? null;
     },
@@ -130,6 +131,6 @@
       await new Promise((resolve) => setTimeout(resolve, 20));
     },
 
-    state: () => state,
+    state: () => ({ ...state, lastException }),
   };
 })();

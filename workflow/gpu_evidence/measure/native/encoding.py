@@ -40,7 +40,8 @@ def submit(resources: Resources, commands: list[Json]) -> None:
 
 def _clear(resources: Resources, clear: Json) -> Encode:
     arguments = resources[clear["buffer"]], clear["offset"], clear["size"]
-    return lambda encoder, _: encoder.clear_buffer(*arguments)
+    # WebGPU allows a size of zero, and wgpu-py does not.
+    return lambda encoder, _: clear["size"] and encoder.clear_buffer(*arguments)
 
 
 def _copy(resources: Resources, copy: Json) -> Encode:

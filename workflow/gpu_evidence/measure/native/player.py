@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import wgpu
 
-from ...errors import SetupError
+from ...errors import SetupError, without_paths
 from ...reference.resource_table import Json
 from ...store.arrays import Arrays, array_from
 from ...store.record import CaseRecord, GpuError, Timed
@@ -62,7 +62,9 @@ class Player:
             raise
         except Exception as error:  # wgpu-py also refuses with KeyError, ValueError and others
             place = getattr(error, "place", "") or self._place
-            case.errors.append(GpuError(_kind(error), str(error).strip()[:_LONGEST_MESSAGE], place))
+            case.errors.append(
+                GpuError(_kind(error), without_paths(str(error).strip())[:_LONGEST_MESSAGE], place)
+            )
         else:
             logged = self._unraised.messages[:1]
             case.errors += [GpuError("GPUError", text[:_LONGEST_MESSAGE]) for text in logged]
@@ -153,4 +155,6 @@ class Player:
 
 
 def _kind(error: Exception) -> str:
-    return "GPUValidationError" if isinstance(error, ShaderError) else type(error).__name__
+    """wgpu-py makes some of WebGPU's checks itself, in Python."""
+    refused = isinstance(error, ShaderError | ValueError)
+    return "GPUValidationError" if refused else type(error).__name__

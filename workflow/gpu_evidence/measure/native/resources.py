@@ -36,8 +36,7 @@ class Resources:
                 made.destroy()
 
     def _shader(self, label: str, shader: Json) -> Any:
-        # Chrome demands this directive and wgpu refuses it.
-        code = re.sub(r"\benable[ \t]+subgroups[ \t]*;", "", shader["code"])
+        code = re.sub(r"\benable[ \t]+([\w, \t]+);", _without_subgroups, shader["code"])
         try:
             return self.device.create_shader_module(label=label, code=code)
         except wgpu.GPUError as error:
@@ -109,6 +108,12 @@ class Resources:
             part = {"offset": entry.get("offset", 0), "size": entry.get("size", made.size)}
             return {"buffer": made, **part}
         return made.create_view() if isinstance(made, wgpu.GPUTexture) else made
+
+
+def _without_subgroups(directive: re.Match[str]) -> str:
+    """Chrome demands that a shader enable them, and wgpu refuses that."""
+    names = [name for name in re.findall(r"\w+", directive[1]) if name != "subgroups"]
+    return f"enable {', '.join(names)};" if names else ""
 
 
 def _snake_case(value: Any) -> Any:

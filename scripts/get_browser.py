@@ -15,8 +15,9 @@ DEBIAN_PACKAGES = ("chromium-headless-shell", "libvulkan1", "mesa-vulkan-drivers
 def main(note: str, *run_arguments: str) -> None:
     if os.environ.get(BROWSER_VARIABLE) or any(map(names_a_browser, run_arguments)):
         return
-    for install in (lambda: None, download_with_playwright, install_from_debian):
-        install()
+    for install in (None, download_with_playwright, install_from_debian):
+        if install:
+            install()
         if (browser := find_browser()) and starts(browser):
             Path(note).write_text(f"{browser}\n", "utf-8")
             return

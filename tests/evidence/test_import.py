@@ -75,7 +75,7 @@ def test_a_strangers_text_stays_text_everywhere(project):
     cases[0]["errors"] = [{"kind": text, "message": text}]
     changes = {"adapter": {"name": text, "software": False}, "label": text, "cases": cases}
     (project / "r").write_bytes(as_download(run_folder(project), **changes))
-    assert "\x1b" not in expect(imported(project, "r"), 1, "wgpu-script-alert-script")
+    assert "\x1b" not in expect(imported(project, "r"), 1, "wgpu-script-alert-1-script")
     assert "<script" not in (project / "evidence/index.html").read_text()
     markdown = expect(cli(project, "verdicts", "--format", "markdown"), 1)
     assert r"\<script\>alert(1)\</script\> \| \[x\](y)" in markdown

@@ -25,6 +25,7 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
         assert details["repeated/items"] == "20 of 20 passed"
         assert details["edges/items"] == "28 of 28 passed"
         assert "compaction_share_of_copy" in summary["figures"]
+        assert summary["answer"].startswith("20 of 20 runs from a poisoned output")
 
 
 def test_the_page_audits_any_length_and_reports_overflow(page_of):

@@ -2,6 +2,7 @@
 //
 // To use it, change `Item`, `Parameters` and `keep`. Dispatch one workgroup of `reset`, then
 // at least ceil(length / TILE) of `compact`, in rows if there are more than 65,535.
+// `input` must hold `length` items, and the workgroups must cover fewer than 2^32.
 // It needs no feature, only the default limits, and no workgroup ever waits for another.
 
 alias Item = u32;

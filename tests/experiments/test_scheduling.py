@@ -25,6 +25,7 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
         assert set(summary["figures"]["median_us"]) == {*SCHEDULERS, LOSSLESS}
         # A software adapter's times must not become a rule of thumb.
         assert "break_even" not in summary["figures"]
+        assert "on 4 of 4 timed workloads" in summary["answer"]
 
 
 def test_the_page_shows_one_checksum_for_every_sound_scheduler(page_of):

@@ -28,9 +28,13 @@ _RAYS_PER_AUDITOR = 64 * 64
 
 
 class Rig:
-    """Buffers for workloads of up to `rays` rays."""
+    """Buffers for workloads of up to `rays` rays.
 
-    def __init__(self, rays: int) -> None:
+    `most_striding` replaces the limit on the workgroups of the tuned queue and the refill.
+    """
+
+    def __init__(self, rays: int, most_striding: int | None = None) -> None:
+        self._most_striding = most_striding
         self.results = ge.Buffer(16 * rays)
         self._states = ge.Buffer(48 * rays)
         self._queues = ge.Buffer(40 * rays), ge.Buffer(40 * rays)
@@ -45,7 +49,7 @@ class Rig:
         if 16 * workload.rays > self.results.size:
             raise ValueError(f"{workload} does not fit buffers of {self.results.size // 16} rays")
         first, later = _pipelines(workload.scene, scheduler, tuple((patch or {}).items()))
-        groups = _workgroups(scheduler, workload.rays)
+        groups = _workgroups(scheduler, workload.rays, self._most_striding)
         if scheduler in ("megakernel", "refill"):
             return [ge.Dispatch(first, {0: self._parameters, 2: self.results}, groups)]
         stages = [
@@ -83,9 +87,9 @@ class Rig:
         }
 
 
-def _workgroups(scheduler: str, rays: int) -> int | tuple[int, int]:
+def _workgroups(scheduler: str, rays: int, most_striding: int | None) -> int | tuple[int, int]:
     if scheduler in _MOST_STRIDING:
-        return min(-(-rays // _THREADS), _MOST_STRIDING[scheduler])
+        return min(-(-rays // _THREADS), most_striding or _MOST_STRIDING[scheduler])
     return covering(rays, _THREADS if scheduler == "megakernel" else _ARTICLE_THREADS)
 
 

@@ -29,6 +29,8 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
     assert len(runs) == 2
     for summary in runs:
         assert {c["name"] for c in summary["controls"] if c["caught"]} == set(BUGS)
+        assert "mixed-timed/same_paths" in {check["name"] for check in summary["checks"]}
+        assert summary["answer"].startswith("In 2 of 2 scenes both schedules")
 
 
 def test_mitsuba_renders_the_same_images(tmp_path):
@@ -38,8 +40,10 @@ def test_mitsuba_renders_the_same_images(tmp_path):
     support.expect(run, 0)
     _, summary = support.summaries(tmp_path / "evidence", "path_tracer").values()
     assert {"cornell/pixels", "mixed/pixels"} <= {check["name"] for check in summary["checks"]}
-    assert 0.8 < summary["figures"]["squared_error_over_mitsuba"] <= 1.1
+    errors = {check["name"]: check["observed"] for check in summary["checks"]}
+    assert 0.9 < errors["race/median_tile_error"] <= 1.1
     assert "paths_over_mitsuba" not in summary["figures"]
+    assert summary["answer"].startswith("In 2 of 2 scenes")
 
 
 def test_the_page_converges_pauses_and_starts_again(page_of):
@@ -90,6 +94,8 @@ def test_z_tests_accept_skewed_noise_and_see_a_bias_that_pixels_hide():
     biased = replace(second, mean=1.03 * second.mean)
     assert z_test("", first, biased).passed
     assert not all(check.passed for check in pooled_tests(first, biased))
+    second.mean[5, 7, 1] *= 4
+    assert not z_test("", first, second).passed
 
 
 def test_impossible_scenes_and_sizes_are_refused():

@@ -8,6 +8,8 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
+from ..shared.runs import standard_error
+
 WIDTH, TILES = 64, 8
 _FALSE_ALARM = 1e-4
 # Both sides may have been cut to f16.
@@ -24,7 +26,7 @@ class Estimate:
     @staticmethod
     def of_samples(samples: ge.Array) -> "Estimate":
         """From independent images along the first axis."""
-        return Estimate(samples.mean(axis=0), samples.std(axis=0, ddof=1) / sqrt(len(samples)))
+        return Estimate(samples.mean(axis=0), standard_error(samples))
 
     @staticmethod
     def unpacked(cells: ge.Array) -> "Estimate":

@@ -25,6 +25,7 @@ _RACES: Mapping[ge.Scale, tuple[str, int, int]] = {
 }
 """Mitsuba's variant, width and samples."""
 _ROUNDS = 6
+_NO_NOISIER = "speed must not be bought with noise"
 
 
 def measure(reference: ge.Reference, bench: ge.Bench) -> None:
@@ -90,9 +91,12 @@ class _Racer:
 
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
+    agreeing = 0
     for name in SCENES:
         ours, theirs = (Estimate.unpacked(run[name][side]) for side in ("ours", "mitsuba"))
-        yield from ge.under(name, [z_test("pixels", ours, theirs), *pooled_tests(ours, theirs)])
+        checks = [z_test("pixels", ours, theirs), *pooled_tests(ours, theirs)]
+        agreeing += all(check.passed for check in checks)
+        yield from ge.under(name, checks)
         cpu = Estimate.unpacked(reference[name])
         yield from ge.under(f"{name}/reference", pooled_tests(cpu, theirs))
     race = run["race"]
@@ -100,9 +104,13 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield from ge.under("race", pooled_tests(ours, theirs))
     our_errors, their_errors = race["squared_errors"]
     error_ratio = our_errors.mean() / their_errors.mean()
-    # The light's edge holds much of the error, so the median tile is held to the same limit.
-    ratios = [error_ratio, np.median(our_errors.sum(axis=2) / their_errors.sum(axis=2))]
-    yield ge.at_most("race/squared_error", ratios, 1.1, "speed must not be bought with noise")
+    median_tile = np.median(our_errors.sum(axis=2) / their_errors.sum(axis=2))
+    yield ge.at_most("race/median_tile_error", median_tile, 1.1, _NO_NOISIER)
+    # A few pixels on the light's edge hold two thirds of the error. Simulating their coverage gives
+    # the whole image's ratio a standard deviation of 4% at scale=full, and a useless 13% at quick.
+    if reference.scale == "full":
+        reason = f"{_NO_NOISIER}; an equally good renderer fails with 1 choice of seeds in 200"
+        yield ge.at_most("race/squared_error", error_ratio, 1.1, reason)
     yield ge.Figure("squared_error_over_mitsuba", error_ratio)
     time = race.comparison("time")
     lead = speedup(time, "ours", over="mitsuba")
@@ -112,6 +120,11 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
         yield ge.Answer(
             f"The megakernel renders the Cornell box {lead:.1f} times as fast as Mitsuba's"
             f" cuda_ad_rgb, a general renderer, at {error_ratio:.2f} times its mean squared error."
+        )
+    else:
+        yield ge.Answer(
+            f"In {agreeing} of {len(SCENES)} scenes the megakernel's image matches Mitsuba's within"
+            " the noise in every pixel; the speed shows only at scale=full on a GPU."
         )
 
 

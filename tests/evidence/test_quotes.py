@@ -21,6 +21,13 @@ def test_a_stale_number_fails_until_a_run_fills_it_in(project, encoding):
     expect(cli(project, "quotes"), 0)
 
 
+def test_a_timing_can_be_quoted(project):
+    target = run_folder(project).parent.name
+    document(project, f"<!--= {target}/tiny/timings/polynomial/speed/variants/1/name --><!--/-->")
+    expect(cli(project, "quotes", "--write"), 0)
+    assert "-->horner<!--/-->" in (project / "post.md").read_text()
+
+
 def test_a_run_into_other_evidence_leaves_the_document_alone(project):
     before = document(project, "<!--= @ -->OLD<!--/-->")
     expect(run_here(project, evidence="elsewhere"), 0)

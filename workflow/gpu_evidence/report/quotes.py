@@ -12,6 +12,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
+
 from ..errors import unknown
 from ..store.evidence import Stored, stored_in
 from ..store.layout import read_index
@@ -131,7 +133,8 @@ def _evaluate(address: str, runs: dict[tuple[str, str], Stored]) -> Any:
         )
         hint = "".join(f". Did you mean {name}?" for name in nearest)
         raise _Absent(f"{experiment} has no passing run on {target}{hint}")
-    value: Any = run.summary.figures
+    timings = {timing.name: to_builtins(timing) for timing in run.summary.timings}
+    value: Any = {"timings": timings} | run.summary.figures
     while rest:
         items = dict(enumerate(value)) if isinstance(value, list) else value
         names = {str(key): key for key in items} if isinstance(items, dict) else {}

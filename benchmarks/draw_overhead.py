@@ -19,6 +19,7 @@ from gpu_evidence.measure.exclusion import machine_lock
 from gpu_evidence.measure.native.adapters import choose_adapter
 from gpu_evidence.measure.native.player import Player
 from gpu_evidence.paths import BUNDLED_EXPERIMENTS
+from gpu_evidence.planning.machine import find_browser
 from gpu_evidence.planning.settings import Settings
 from gpu_evidence.planning.sources import ExperimentFolder
 from gpu_evidence.reference.build import build_reference
@@ -60,7 +61,7 @@ def in_chrome(folder: Path, variant: Json) -> tuple[str, list[int]]:
 
 def in_wgpu(folder: Path, plan: Json, variant: Json) -> tuple[str, list[int]]:
     adapter, data = (
-        choose_adapter("auto", None),
+        choose_adapter("auto", find_browser()),
         zlib.decompress((folder / "data.bin").read_bytes()),
     )
     player = Player(adapter, [], {}, plan["resources"], data)

@@ -3,8 +3,12 @@
 import shutil
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from statistics import mean
 
 import psutil
 from stopwatch import CLI, ROOT, SNAKEMAKE, WORKFLOW, cost, side_by_side
@@ -33,15 +37,16 @@ def main(home: Path) -> None:
         measuring.append(_measuring_seconds(home, start))
         return seconds - measuring[-1]
 
-    psutil.cpu_percent()
-    everything = cost(home, *run).seconds
-    busy = psutil.cpu_percent()
+    with ThreadPoolExecutor() as pool:
+        whole_run = pool.submit(cost, home, *run)
+        busy = mean(_loads_outside_timings(home, whole_run.done))
+    everything = whole_run.result().seconds
     bare, idle = side_by_side(9, empty, lambda: cost(home, *run).seconds)
     bare_again, edit = side_by_side(5, empty, edited)
     (verify,) = side_by_side(3, lambda: cost(ROOT, *CLI, "verify", "evidence").seconds)
     rows = [
         ["case", "seconds", "ratio"],
-        ["everything, from nothing", f"{everything:.0f}", f"cores {busy:.0f}% busy"],
+        ["everything, from nothing", f"{everything:.0f}", f"cores {busy:.0f}% busy untimed"],
         ["an empty Snakefile", f"{bare:.2f}", ""],
         ["nothing to do", f"{idle:.2f}", f"{idle / bare:.2f} times empty"],
         [
@@ -52,6 +57,21 @@ def main(home: Path) -> None:
         ["verify", f"{verify:.1f}", f"{verify / everything:.3f} of everything"],
     ]
     print(markdown_table(rows))
+
+
+def _loads_outside_timings(home: Path, done: Callable[[], bool]) -> Iterator[float]:
+    def is_timing(process: psutil.Process) -> bool:
+        """A measuring job has a child only while it holds the machine."""
+        with suppress(psutil.Error):
+            if "measure" in (words := process.cmdline()) and process.children():
+                backend = home / Path(words[-1]).parent
+                return backend.name == "cpu" or any(backend.parent.glob("reference/*/timed"))
+        return False
+
+    while not done():
+        load = psutil.cpu_percent(0.25)
+        if not any(map(is_timing, psutil.Process().children(recursive=True))):
+            yield load
 
 
 def _measuring_seconds(home: Path, since: float) -> float:

@@ -54,3 +54,11 @@ def all_results(wildcards):
         # Only Snakemake's account of a job says that a cluster refused or killed it.
         (workflow.output_settings.quiet or set()).discard(Quietness.RULES)
     return [folder for result in SHEET.results for folder in (result.raw, result.judged)]
+
+
+onsuccess:
+    session.stop_timers()
+
+
+onerror:
+    session.stop_timers()

@@ -6,6 +6,7 @@ import secrets
 import shlex
 import shutil
 import sys
+import threading
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -63,6 +64,13 @@ def job_command() -> str:
     """With `exec`, a job's parent is Snakemake itself, and the job can tell when that dies."""
     python = f"exec {shlex.quote(sys.executable)}" if os.name == "posix" else f'"{sys.executable}"'
     return f"{python} -P -m gpu_evidence.job"
+
+
+def stop_timers() -> None:
+    """Snakemake's rate limiter leaves one running, which would delay the exit by a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 def has_published() -> bool:

@@ -43,7 +43,7 @@ class Chapter:
         runs = [item for item in self.current if item.is_run and item.summary.verdict == "pass"]
         drawn = [run for run in runs if any(p.file.endswith(".png") for p in run.summary.pictures)]
         references = [item for item in self.current if not item.is_run]
-        return references[:1] + sorted(drawn, key=_weight)[-1:]
+        return references[:1] + sorted(drawn, key=_weight, reverse=True)[:1]
 
     @property
     def answer(self) -> Stored | None:

@@ -51,7 +51,8 @@ def _walsh_averages(ordered: NDArray[np.float64], ranks: NDArray[np.int64]) -> N
     low, high = np.full(len(ranks), ordered[0]), np.full(len(ranks), ordered[-1])
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
-        partners = np.searchsorted(ordered, 2 * middle[:, None] - ordered, side="right")
-        enough = np.maximum(partners - np.arange(len(ordered)), 0).sum(axis=1) > ranks
+        # Every pair is found from both ends, and each value with itself only once.
+        pairs = np.searchsorted(ordered, 2 * middle[:, None] - ordered[::-1], "right").sum(axis=1)
+        enough = pairs + np.searchsorted(ordered, middle, "right") > 2 * ranks + 1
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
     return high

@@ -1,6 +1,7 @@
 """Numbers with a decimal point or a decimal comma, with or without groups of thousands."""
 
 import re
+from contextlib import suppress
 
 import pandas as pd
 
@@ -9,15 +10,23 @@ _SPACES = "[ '\u00a0\u202f\u2019]"
 
 def parse_numbers(cells: pd.DataFrame, separator: str, decimal: str | None) -> pd.DataFrame:
     """One convention has to fit every cell. Where both do and disagree, the user must choose."""
+    # What programs write needs no choice, and is read at many times the speed.
+    text = "\n".join(cells.to_numpy().ravel())
+    point_is_decimal = decimal == "." or (decimal is None and separator == ",")
+    if (point_is_decimal or "." not in text) and not re.search(r"[^0-9.eE+\n-]", text):
+        with suppress(ValueError):
+            return cells.astype(float)
     readings = {mark: _read(cells, mark) for mark in ([decimal] if decimal else ".,")}
     fitting = [numbers for numbers in readings.values() if numbers.notna().all(axis=None)]
     if not fitting:
         nearest = min(readings.values(), key=lambda numbers: int(numbers.isna().to_numpy().sum()))
         line, value = _first(cells, nearest.isna())
         raise ValueError(f"line {line}: {value!r} is not a number like the others")
-    # A file that is split by commas and has none in its numbers uses the point.
-    plain = separator == "," and not any(cells[name].str.contains(",").any() for name in cells)
-    if len(fitting) == 2 and not plain and not fitting[0].equals(fitting[1]):
+    if (
+        len(fitting) == 2
+        and not (point_is_decimal and "," not in text)
+        and not fitting[0].equals(fitting[1])
+    ):
         line, value = _first(cells, fitting[0] != fitting[1])
         raise ValueError(
             f"line {line}: {value!r} may have a decimal mark or a group of thousands. "

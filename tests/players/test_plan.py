@@ -100,6 +100,7 @@ def test_steps_give_the_right_values(run):
 def test_a_device_has_the_browsers_default_limits(run):
     assert run["default limits"].events == {"wide": "GPUValidationError"}
     assert run["overrun"].events == {"write": "GPUValidationError"}
+    assert not run["optional"].supported
     assert run["no error"].events == {"fine": "none"}
 
 
@@ -141,3 +142,10 @@ def test_nothing_is_skipped_into_green(folder):
     assert "too large needs maxBufferSize" in failures["adapter supports the plan"]
     assert "optional" not in failures["adapter supports the plan"]
     assert failures["readbacks are finite"] == "nan/values at [1]"
+
+
+def test_a_grid_names_every_combination():
+    assert ge.grid(size=[1, 2], layout=["a"]) == {
+        "size=1,layout=a": {"size": 1, "layout": "a"},
+        "size=2,layout=a": {"size": 2, "layout": "a"},
+    }

@@ -1,6 +1,7 @@
 """The public API for experiments: `import gpu_evidence.api as ge`."""
 
 from ..errors import SetupError
+from ..store.record import Scale
 from ..store.summary import Timing
 from ..timing.comparison import Comparison
 from ..timing.description import clock_step, describe_pairs
@@ -53,7 +54,7 @@ from .resources import (
     Texture,
     VertexLayout,
 )
-from .results import CaseResult, Reference, Run, Scale
+from .results import CaseResult, Reference, Run
 from .walkthrough import (
     CaptureDownload,
     CaptureScreenshot,

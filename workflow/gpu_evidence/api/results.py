@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import Any
 
 from ..errors import unknown
-from ..store.record import CaseRecord, Record
+from ..store.record import CaseRecord, Record, Scale
 from ..timing.comparison import Comparison
 from ..timing.samples import Samples
 from .resources import Array
-
-Scale = Literal["quick", "full"]
 
 
 class MissingResult(KeyError):

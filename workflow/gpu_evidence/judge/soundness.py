@@ -12,12 +12,16 @@ from .tally import absent
 def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
     cases = run.record.cases
     # One broken shader fails every case that uses it, and is worth naming once.
-    first_cases = {e.place or e.message: (c.name, e) for c in cases[::-1] for e in c.errors[::-1]}
-    errors = [
-        f"{name}: {error.place} {error.kind}: {error.message}".replace(":  ", ": ", 1)
-        for name, error in reversed(first_cases.values())
-    ]
-    yield absent("no errors", errors, "after an error or a lost device, results are stale")
+    errors: dict[str, str] = {}
+    for case in cases:
+        for error in case.errors:
+            where = f"{case.name}: {error.place}".rstrip()
+            errors.setdefault(
+                error.place or error.message, f"{where} {error.kind}: {error.message}"
+            )
+    yield absent(
+        "no errors", list(errors.values()), "after an error or a lost device, results are stale"
+    )
     lacking = [
         f"{case.name} needs {', '.join(case.unsupported)}"
         for case in cases

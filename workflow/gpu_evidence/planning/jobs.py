@@ -3,8 +3,7 @@
 So a result is fresh exactly when its folder exists, whatever the modification times say.
 """
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import SetupError
@@ -15,73 +14,73 @@ from . import machine
 from .library import code_hash, judge_hash
 from .packages import versions
 from .readme import read_readme
-from .settings import read_settings
+from .settings import Settings, read_settings
 from .sheet import REFERENCE, Result, RunSheet
 from .sources import ExperimentFolder, find_experiments, select
 
 KEY_LENGTH = 16
 
 
-class Jobs:
-    def __init__(self, config: Mapping[str, object]) -> None:
-        self.settings = settings = read_settings(config)
-        found = find_experiments(Path(settings.source))
-        chosen = select(found, settings.experiments)
-        self.folders = {folder.name: folder for folder in chosen}
-        self.root = (BUILD / settings.scale).as_posix()
-        self.references = {folder.name: self._reference(folder) for folder in chosen}
-        check_destination(Path(settings.evidence))
-        for folder in found.values():
-            if Path(settings.evidence).resolve().is_relative_to(folder.path):
-                raise SetupError(
-                    f"the evidence would be inside {folder.name}/ and so among its own sources. "
-                    "Run from the folder above, or set `evidence`."
-                )
+def plan_jobs(config: Mapping[str, object]) -> RunSheet:
+    settings = read_settings(config)
+    found = find_experiments(Path(settings.source))
+    chosen = select(found, settings.experiments)
+    _check_evidence(Path(settings.evidence), found.values())
+    measured = [folder for folder in chosen if folder.backends(settings.backends)]
+    idle = [folder.name for folder in chosen if folder not in measured]
+    if idle and (settings.experiments or not measured):
+        backends = ",".join(settings.backends)
+        raise SetupError(f"backends={backends} has nothing to measure in {', '.join(idle)}")
 
-    @cached_property
-    def results(self) -> list[Result]:
-        """Only the process that plans the run may ask: a cluster's nodes have other drivers."""
-        measurements = [
-            self._measurement(folder, backend)
-            for folder in self.folders.values()
-            for backend in folder.backends(self.settings.backends)
-        ]
-        measured = {result.experiment for result in measurements}
-        idle = [name for name in self.folders if name not in measured]
-        if idle and (self.settings.experiments or not measured):
-            backends = ",".join(self.settings.backends)
-            raise SetupError(f"backends={backends} has nothing to measure in {', '.join(idle)}")
-        return [self.references[name] for name in self.folders if name in measured] + measurements
+    setups = _setups(settings)
+    references = [_reference(settings, folder) for folder in measured]
+    measurements = [
+        _measurement(settings, folder, reference, backend, setups[backend])
+        for folder, reference in zip(measured, references, strict=True)
+        for backend in folder.backends(settings.backends)
+    ]
+    sources = {folder.name: folder.everything for folder in chosen}
+    return RunSheet(settings, sources, references + measurements)
 
-    def sheet(self) -> RunSheet:
-        sources = {name: folder.everything for name, folder in self.folders.items()}
-        return RunSheet(self.settings, sources, self.results)
 
-    def _reference(self, folder: ExperimentFolder) -> Result:
-        readme = read_readme(folder.path, folder.name)
-        page = (readme.title, readme.question, folder.extra_hash("view.js"))
-        key = _key(folder.sources, page, code_hash("reference"), versions("reference"))
-        return self._result(folder, REFERENCE, key, folder.extra_hash("README.md"))
+def _check_evidence(evidence: Path, folders: Iterable[ExperimentFolder]) -> None:
+    check_destination(evidence)
+    for folder in folders:
+        if evidence.resolve().is_relative_to(folder.path):
+            raise SetupError(
+                f"the evidence would be inside {folder.name}/ and so among its own sources. "
+                "Run from the folder above, or set `evidence`."
+            )
 
-    def _measurement(self, folder: ExperimentFolder, backend: str) -> Result:
-        reference = self.references[folder.name].raw
-        label = self.settings.label
-        key = _key(reference, code_hash("measure"), versions(backend), label, self._setup[backend])
-        return self._result(folder, backend, key)
 
-    def _result(self, folder: ExperimentFolder, subject: str, key: str, *more: str) -> Result:
-        home = f"{self.root}/{folder.name}"
-        judge = _key(judge_hash(folder), versions("judge"), more)
-        judged = f"{home}/judged-{subject}/{key}-{judge}"
-        return Result(folder.name, subject, f"{home}/{subject}/{key}", judged)
+def _setups(settings: Settings) -> dict[str, object]:
+    """What each backend measures on."""
+    browser = machine.find_browser(settings.browser)
+    gpu = (settings.adapter, machine.driver_identity(), machine.browser_identity(browser))
+    return {"chrome": (gpu, settings.clock), "wgpu": gpu, "peers": gpu, "cpu": machine.processor()}
 
-    @cached_property
-    def _setup(self) -> dict[str, object]:
-        settings = self.settings
-        browser = machine.find_browser(settings.browser)
-        gpu = (settings.adapter, machine.driver_identity(), machine.browser_identity(browser))
-        cpu = machine.processor()
-        return {"chrome": (gpu, settings.clock), "wgpu": gpu, "peers": gpu, "cpu": cpu}
+
+def _reference(settings: Settings, folder: ExperimentFolder) -> Result:
+    readme = read_readme(folder.path, folder.name)
+    page = (readme.title, readme.question, folder.extra_hash("view.js"))
+    key = _key(folder.sources, page, code_hash("reference"), versions("reference"))
+    return _result(settings, folder, REFERENCE, key, folder.extra_hash("README.md"))
+
+
+def _measurement(
+    settings: Settings, folder: ExperimentFolder, reference: Result, backend: str, setup: object
+) -> Result:
+    key = _key(reference.raw, code_hash("measure"), versions(backend), settings.label, setup)
+    return _result(settings, folder, backend, key)
+
+
+def _result(
+    settings: Settings, folder: ExperimentFolder, subject: str, key: str, *more: str
+) -> Result:
+    home = (BUILD / settings.scale / folder.name).as_posix()
+    judge = _key(judge_hash(folder), versions("judge"), more)
+    judged = f"{home}/judged-{subject}/{key}-{judge}"
+    return Result(folder.name, subject, f"{home}/{subject}/{key}", judged)
 
 
 def _key(*parts: object) -> str:

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from ..locks import hold_lock
 from ..paths import BUILD, LIBRARY
 from ..store.documents import read_json, write_json
-from .jobs import KEY_LENGTH, Jobs
+from .jobs import KEY_LENGTH, plan_jobs
 from .settings import Settings
 from .sheet import MESSAGES, REFERENCE, SHEET, RunSheet
 
@@ -29,7 +29,7 @@ def open_run(config: Mapping[str, object], typed: Iterable[str]) -> RunSheet:
     """`typed` holds the `--config` pairs as text, before Snakemake turned `007` into 7."""
     pairs = (pair.partition("=") for pair in typed)
     texts = {key: value for key, _, value in pairs if key in Settings.__struct_fields__}
-    sheet = Jobs({**config, **texts}).sheet()
+    sheet = plan_jobs({**config, **texts})
     # Jobs must import this very library, installed or not. Slurm passes the variable on.
     paths = (str(LIBRARY.parent), os.environ.get("PYTHONPATH"))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))

@@ -8,11 +8,10 @@ import msgspec
 
 from ..errors import SetupError, unknown
 from ..paths import BUNDLED_EXPERIMENTS
-from ..store.record import slug
+from ..store.record import Scale, slug
 
 Backend = Literal["chrome", "wgpu", "cpu", "peers"]
 Clock = Literal["fine", "coarse"]
-Scale = Literal["quick", "full"]
 
 
 class Settings(msgspec.Struct, frozen=True):

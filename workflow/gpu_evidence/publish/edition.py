@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import NamedTuple
 from ..errors import SetupError
 from ..planning.library import code_hash
 from ..planning.sheet import TIMED
+from ..store.documents import read_json
 from ..store.hashes import SUMS, damage, file_hash, files_in, write_sums
 from ..store.layout import REPORT, check_destination, page_unit, reference_unit, unit_of
+from ..store.summary import Summary
 from .swap import swap_in, workspace
 
 _REPORT_HEAD_BYTES = 400
@@ -41,6 +44,13 @@ class Edition:
                 file = File(evidence / name, sha256)
                 self.units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = file
         self._carried = set(self.units)
+
+    def summary(self, unit: str) -> Summary:
+        return read_json(self.units[unit]["summary.json"].path, Summary)
+
+    def new_folder(self) -> Path:
+        """An empty folder that lasts until the edition is committed."""
+        return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def intact(self, unit: str, name: str) -> File | None:
         return None if f"{unit}/{name}" in self._damage else self.units.get(unit, {}).get(name)

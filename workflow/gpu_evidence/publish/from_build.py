@@ -12,7 +12,6 @@ from ..store.documents import read_json
 from ..store.hashes import read_sums
 from ..store.layout import REPORT, reference_unit, run_unit
 from ..store.record import Record
-from ..store.summary import Summary
 from .edition import Edition, File, Files, editing
 from .reconcile import reconcile
 
@@ -39,7 +38,7 @@ def publish(sheet: RunSheet) -> tuple[bool, str]:
                 edition.put(unit, files)
             units.append(unit)
         reconcile(edition, found)
-        summaries = {u: read_json(edition.units[u]["summary.json"].path, Summary) for u in units}
+        summaries = {u: edition.summary(u) for u in units}
     for result in sheet.results:
         _prune(result)
     green = all(summary.verdict == "pass" for summary in summaries.values())

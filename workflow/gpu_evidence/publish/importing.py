@@ -1,6 +1,5 @@
 """Adds someone else's runs to the evidence, judged again here, or takes some out."""
 
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -29,7 +28,7 @@ def import_runs(
 ) -> dict[str, Summary]:
     """All or nothing. Returns the summaries of the runs that were not there already."""
     with editing(evidence) as edition:
-        saved = unpack_runs(path, Path(tempfile.mkdtemp(dir=edition.scratch)))
+        saved = unpack_runs(path, edition.new_folder())
         records = {folder: read_json(folder / "record.json", Record) for folder in saved}
         offered = {record.target for record in records.values()}
         for target in set(targets) - offered:
@@ -59,7 +58,7 @@ def import_runs(
             outdate(edition, unit, record.sources, record.scale)
             added.append(unit)
         reconcile(edition, found)
-        return {u: read_json(edition.units[u]["summary.json"].path, Summary) for u in added}
+        return {u: edition.summary(u) for u in added}
 
 
 def remove_runs(evidence: Path, target: str | None, experiment: str | None) -> list[str]:
@@ -86,11 +85,11 @@ def _pick(kind: str, wanted: str, name_of: Callable[[str], str], units: list[str
 def _ensure_reference(edition: Edition, folder: ExperimentFolder, record: Record) -> None:
     """A reference is never taken from the stranger: a missing one is computed here."""
     unit = reference_unit(folder.name, record.scale)
-    if held := edition.units.get(unit):
-        sources = read_json(held["summary.json"].path, Summary).sources
+    if unit in edition.units:
+        sources = edition.summary(unit).sources
         if sources == folder.sources or record.sources != folder.sources:
             return
-    output = Path(tempfile.mkdtemp(dir=edition.scratch))
+    output = edition.new_folder()
     build_reference(folder, record.scale, output)
     edition.put_reference(folder.name, record.scale, hashed_files(output))
     outdate(edition, unit, folder.sources, record.scale)

@@ -1,9 +1,6 @@
 """Brings carried summaries in line with today's sources, reference and judge."""
 
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
@@ -12,6 +9,7 @@ from ..planning.library import reference_inputs, run_inputs
 from ..planning.sources import ExperimentFolder
 from ..store.documents import read_json, write_json
 from ..store.layout import experiment_of, reference_unit
+from ..store.record import Scale
 from ..store.summary import Summary, Verdict
 from .edition import Edition, Files, hashed_files
 
@@ -24,7 +22,7 @@ class _Head(Struct):
 
     verdict: Verdict
     sources: str
-    scale: Literal["quick", "full"]
+    scale: Scale
     inputs: dict[str, str]
 
 
@@ -60,7 +58,7 @@ def reconcile(edition: Edition, found: Mapping[str, ExperimentFolder]) -> None:
             _judge_again(edition, folder, unit, base, head.scale)
 
 
-def outdate(edition: Edition, unit: str, sources: str, scale: Literal["quick", "full"]) -> None:
+def outdate(edition: Edition, unit: str, sources: str, scale: Scale) -> None:
     """Keeps the raw data and drops every finding, which a new reference might contradict."""
     kept = _only(edition.units[unit], *_RAW, *_TEXTS)
     inputs = {"record": kept["record.json"].sha256} if "record.json" in kept else {}
@@ -71,7 +69,7 @@ def outdate(edition: Edition, unit: str, sources: str, scale: Literal["quick", "
         scale=scale,
         inputs=inputs,
     )
-    output = Path(tempfile.mkdtemp(dir=edition.scratch))
+    output = edition.new_folder()
     write_json(output / "summary.json", summary)
     edition.put(unit, kept | hashed_files(output))
 
@@ -81,16 +79,16 @@ def _judge_again(
     folder: ExperimentFolder,
     unit: str,
     base: str,
-    scale: Literal["quick", "full"],
+    scale: Scale,
 ) -> None:
     from ..judge.summarise import judge_reference, judge_run
 
     files, arrays = edition.units[unit], edition.units[base]["arrays.npz"].path
-    output = Path(tempfile.mkdtemp(dir=edition.scratch))
+    output = edition.new_folder()
     if unit == base:
         judge_reference(folder, scale, arrays, output)
     else:
-        reference = read_json(edition.units[base]["summary.json"].path, Summary)
+        reference = edition.summary(base)
         judge_run(folder, arrays, reference, files["record.json"].path.parent, output)
     edition.put(unit, _only(files, *_RAW) | hashed_files(output))
 

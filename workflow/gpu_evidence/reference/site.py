@@ -22,6 +22,12 @@ _FORWARD = """<!doctype html>
 """
 
 
+def entry_file(walkthrough: ge.Walkthrough) -> str:
+    """The file that the entry's address opens."""
+    name = unquote(urlsplit(walkthrough.entry).path).removeprefix("/")
+    return f"{name}index.html" if not name or name.endswith("/") else name
+
+
 def write_site(
     folder: ExperimentFolder, walkthrough: ge.Walkthrough, reference: ge.Reference, page: Path
 ) -> None:
@@ -37,8 +43,7 @@ def write_site(
     for name, made in (walkthrough.files(reference) if walkthrough.files else {}).items():
         raw = made.tobytes() if isinstance(made, np.ndarray) else made
         contents[name] = raw.encode() if isinstance(raw, str) else raw
-    entry = unquote(urlsplit(walkthrough.entry).path).removeprefix("/") or "index.html"
-    if entry not in contents and f"{entry}index.html" not in contents:
+    if (entry := entry_file(walkthrough)) not in contents:
         raise SetupError(f"{place}: the entry {entry!r} is not in {walkthrough.folder!r}")
     for name, content in contents.items():
         if not is_plain_path(name):

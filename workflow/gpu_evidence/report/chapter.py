@@ -32,18 +32,21 @@ class Chapter:
         return [item for item in self.stored if item.summary.verdict == "fail"]
 
     @cached_property
-    def showcase(self) -> Stored | None:
-        """The passing run that says most about a real GPU."""
+    def ranked(self) -> list[Stored]:
+        """The passing runs; first the one that says most about a real GPU."""
         runs = [item for item in self.current if item.is_run and item.summary.verdict == "pass"]
-        return max(runs, key=_weight, default=None)
+        return sorted(runs, key=_weight, reverse=True)
+
+    @property
+    def showcase(self) -> Stored | None:
+        return next(iter(self.ranked), None)
 
     @property
     def illustrated(self) -> list[Stored]:
         """The reference, and the weightiest run that has pictures."""
-        runs = [item for item in self.current if item.is_run and item.summary.verdict == "pass"]
-        drawn = [run for run in runs if any(p.file.endswith(".png") for p in run.summary.pictures)]
+        drawn = [r for r in self.ranked if any(p.file.endswith(".png") for p in r.summary.pictures)]
         references = [item for item in self.current if not item.is_run]
-        return references[:1] + sorted(drawn, key=_weight, reverse=True)[:1]
+        return references[:1] + drawn[:1]
 
     @property
     def answer(self) -> Stored | None:

@@ -133,8 +133,9 @@ def _evaluate(address: str, runs: dict[tuple[str, str], Stored]) -> Any:
         )
         hint = "".join(f". Did you mean {name}?" for name in nearest)
         raise _Absent(f"{experiment} has no passing run on {target}{hint}")
-    timings = {timing.name: to_builtins(timing) for timing in run.summary.timings}
-    value: Any = {"timings": timings} | run.summary.figures
+    value: Any = run.summary.figures
+    if rest.startswith("timings/"):
+        value = {"timings": {t.name: to_builtins(t) for t in run.summary.timings}} | value
     while rest:
         items = dict(enumerate(value)) if isinstance(value, list) else value
         names = {str(key): key for key in items} if isinstance(items, dict) else {}

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 WALKTHROUGH_CASE = "page"
 """The one case of an existing page's record."""
 
+Scale = Literal["quick", "full"]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z")]
 Text = Annotated[str, Meta(max_length=4000)]
 
@@ -56,7 +57,7 @@ class Record(Struct, kw_only=True):
     format: Literal[1] = 1
     experiment: Name
     sources: Text
-    scale: Literal["quick", "full"]
+    scale: Scale
     backend: Literal["chrome", "browser", "wgpu", "cpu", "peers"]
     adapter: Adapter
     label: Text = ""

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from .record import Scale
+
 Verdict = Literal["pass", "fail", "outdated"]
 Speed = Literal["faster", "slower", "same", "inconclusive"]
 
@@ -80,7 +82,7 @@ class Summary(Struct, kw_only=True):
     experiment: str
     verdict: Verdict
     sources: str
-    scale: Literal["quick", "full"]
+    scale: Scale
     inputs: dict[str, str] = field(default_factory=dict)
     """SHA-256 of everything that was judged, and of the judge."""
     answer: str = ""

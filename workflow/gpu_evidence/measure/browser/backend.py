@@ -46,7 +46,7 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
         record, arrays = parse_download(posted[0], "the page's record")
         record.adapter = chrome.confirm(record.adapter)
         record.backend, record.clock = "chrome", settings.clock
-        record.versions = chrome.versions()
+        record.versions = chrome.versions
     return record, arrays | screenshots
 
 

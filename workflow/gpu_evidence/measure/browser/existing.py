@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import msgspec
 from playwright.sync_api import Error, Page, Response, Route
@@ -13,6 +12,7 @@ from ...paths import LIBRARY
 from ...planning.settings import Settings
 from ...planning.sources import ExperimentFolder
 from ...reference.loader import load
+from ...reference.site import entry_file
 from ...store.arrays import Arrays
 from ...store.record import WALKTHROUGH_CASE, Adapter, CaseRecord, GpuError, Record
 from .launch import launch
@@ -31,8 +31,7 @@ def measure_existing_page(
         page = chrome.browser.new_page()
         page.set_default_timeout(1000 * walkthrough.patience)
         _watch(page, address, problems)
-        entry = site / unquote(urlsplit(walkthrough.entry).path).removeprefix("/")
-        markup = (entry / "index.html" if entry.is_dir() else entry).read_text("utf-8", "replace")
+        markup = (site / entry_file(walkthrough)).read_text("utf-8", "replace")
         page.add_init_script(_witness_script(markup, walkthrough))
         walker = Walker(page, walkthrough, problems)
         page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
@@ -56,7 +55,7 @@ def measure_existing_page(
             backend="chrome",
             adapter=chrome.confirm(adapters[0]),
             clock=settings.clock,
-            versions=chrome.versions(),
+            versions=chrome.versions,
             hidden=state["hidden"],
             cases=[CaseRecord(WALKTHROUGH_CASE, errors=errors)],
         )

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -36,6 +37,7 @@ class Chrome:
     wanted: str
     hardware: bool
 
+    @cached_property
     def versions(self) -> dict[str, str]:
         session = self.browser.new_browser_cdp_session()
         devices = session.send("SystemInfo.getInfo")["gpu"]["devices"][:1]
@@ -45,7 +47,7 @@ class Chrome:
     def confirm(self, adapter: Adapter) -> Adapter:
         """Checks that the adapter is the one asked for, and adds its model to the details."""
         # A page is often told only the vendor; the browser itself knows the model.
-        model = re.sub(r"[- ]?\d+(\.\d+)+|^ANGLE ", "", self.versions()["driver"])
+        model = re.sub(r"[- ]?\d+(\.\d+)+|^ANGLE ", "", self.versions["driver"])
         named = Adapter(model, adapter.software)
         if not (suits(self.wanted, adapter) or suits(self.wanted, named)):
             raise no_such_adapter(self.wanted, "Chrome", [adapter])

@@ -7,7 +7,6 @@ from ... import api as ge
 from ...errors import SetupError
 from ...planning.sources import ExperimentFolder
 from ...reference.compiler import Compiler
-from ...reference.resource_table import Json
 from ...store.arrays import Arrays
 from ...store.record import CaseRecord
 from .adapters import TIMESTAMPS, NativeAdapter
@@ -30,7 +29,11 @@ class Session:
         self._player = Player(adapter, features, limits, table.descriptors, table.data)
 
     def play(self, steps: Sequence[ge.Step]) -> Arrays:
-        return self._run(self._compiler.steps(next(self._scopes), steps))
+        case = CaseRecord("")
+        arrays = self._player.play(self._compiler.steps(next(self._scopes), steps), case)
+        for error in case.errors:
+            raise SetupError(f"{error.place}: {error.kind}: {error.message}")
+        return arrays
 
     def timed(self, variant: ge.Variant) -> ge.ClockedVariant:
         compiled = self._compiler.variant(variant, f"{next(self._scopes)}/", marked=True)
@@ -47,10 +50,3 @@ class Session:
             bytes=variant.bytes,
             resets=bool(variant.reset),
         )
-
-    def _run(self, steps: list[Json]) -> Arrays:
-        case = CaseRecord("")
-        arrays = self._player.play(steps, case)
-        for error in case.errors:
-            raise SetupError(f"{error.place}: {error.kind}: {error.message}")
-        return arrays

@@ -13,17 +13,17 @@ from time import perf_counter_ns
 import numpy as np
 
 import gpu_evidence.api as ge
-from gpu_evidence.measure.browser.launch import launch
-from gpu_evidence.measure.browser.server import serving
-from gpu_evidence.measure.exclusion import machine_lock
-from gpu_evidence.measure.native.adapters import choose_adapter
-from gpu_evidence.measure.native.player import Player
+from gpu_evidence.backends.browser.launch import launch
+from gpu_evidence.backends.browser.server import serving
+from gpu_evidence.backends.machine import find_browser
+from gpu_evidence.backends.native.adapters import choose_adapter
+from gpu_evidence.backends.native.player import Player
+from gpu_evidence.experiment.build import build_reference
+from gpu_evidence.experiment.folder import ExperimentFolder
 from gpu_evidence.paths import BUNDLED_EXPERIMENTS
-from gpu_evidence.planning.machine import find_browser
-from gpu_evidence.planning.settings import Settings
-from gpu_evidence.planning.sources import ExperimentFolder
-from gpu_evidence.reference.build import build_reference
-from gpu_evidence.reference.resource_table import Json
+from gpu_evidence.pipeline.machine_lock import machine_lock
+from gpu_evidence.pipeline.settings import Settings
+from gpu_evidence.program.objects import Json
 from gpu_evidence.timing.protocol import schedule
 
 DRAWS = 4096

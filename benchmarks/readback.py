@@ -5,11 +5,11 @@ import time
 
 from stopwatch import side_by_side
 
-from gpu_evidence.measure.browser.launch import launch
-from gpu_evidence.measure.browser.server import serving
+from gpu_evidence.backends.browser.launch import launch
+from gpu_evidence.backends.browser.server import serving
+from gpu_evidence.evidence.download import parse_download
 from gpu_evidence.paths import LIBRARY
-from gpu_evidence.planning.settings import Settings
-from gpu_evidence.store.download import parse_download
+from gpu_evidence.pipeline.settings import Settings
 
 WORDS = 16 << 20
 FILL = f"() => {{ words = new Uint32Array({WORDS}).map((_, i) => Math.imul(i, 2654435761)); }}"

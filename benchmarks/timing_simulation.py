@@ -9,12 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from gpu_evidence.measure.sampling import take_samples
+from gpu_evidence.evidence.record import Timed, TimedVariant
 from gpu_evidence.report.tables import markdown_table
-from gpu_evidence.store.record import Timed, TimedVariant
 from gpu_evidence.timing.comparison import Comparison
 from gpu_evidence.timing.protocol import comparison_paces
 from gpu_evidence.timing.samples import Samples
+from gpu_evidence.timing.sampling import take_samples
 
 KERNEL_NS = 7_000
 CLOCK_STEPS_NS = (1, 32, 1_000, 65_536, 100_000)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gpu_evidence.planning.machine import BROWSER_VARIABLE, INSTALL_BROWSER, find_browser
+from gpu_evidence.backends.machine import BROWSER_VARIABLE, INSTALL_BROWSER, find_browser
 
 DEBIAN_PACKAGES = ("chromium-headless-shell", "libvulkan1", "mesa-vulkan-drivers")
 

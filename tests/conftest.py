@@ -8,9 +8,9 @@ from filelock import FileLock
 from hypothesis import settings
 
 import support
-from gpu_evidence.measure.browser.launch import launch
-from gpu_evidence.measure.browser.server import serving
-from gpu_evidence.planning.settings import Settings
+from gpu_evidence.backends.browser.launch import launch
+from gpu_evidence.backends.browser.server import serving
+from gpu_evidence.pipeline.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from gpu_evidence.store.hashes import SUMS, file_hash, files_in, write_sums
+from gpu_evidence.evidence.hashes import SUMS, file_hash, files_in, write_sums
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = {"PYTHONPATH": str(ROOT / "workflow"), "COLUMNS": "200", "NO_COLOR": "1"}

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 import support
-from gpu_evidence.planning.sources import files_under, find_experiments
+from gpu_evidence.experiment.folder import files_under, find_experiments
 from installs import OUTSIDE, conda_environment
 
 ROOT = support.ROOT

@@ -4,7 +4,7 @@ import platform
 
 import pytest
 
-from gpu_evidence.store.evidence import open_evidence
+from gpu_evidence.evidence.stored import open_evidence
 from support import ROOT, cli, expect
 
 PLAIN_X86 = {

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from gpu_evidence.store.arrays import read_arrays, write_arrays
-from gpu_evidence.store.hashes import file_hash
+from gpu_evidence.evidence.arrays import read_arrays, write_arrays
+from gpu_evidence.evidence.hashes import file_hash
 from support import cli, edit, expect, read, rehash, run_folder, run_here, snapshot
 
 

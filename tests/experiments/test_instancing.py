@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import shown
 from experiments.instancing.plan import calls
 from experiments.instancing.protocol import DRAW_ORDER, UPLOAD_ORDER, quantiles
-from gpu_evidence.reference.command_list import _runs
+from gpu_evidence.program.commands import _runs
 
 
 def test_run_keeps_the_quantities_apart_and_catches_both_controls(summaries_of):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import gpu_evidence.api as ge
+from gpu_evidence.experiment.folder import ExperimentFolder
 from gpu_evidence.judge.tally import Tally
-from gpu_evidence.planning.sources import ExperimentFolder
 
 MAKERS = [
     lambda values: ge.close("", values, 0, 1, ""),

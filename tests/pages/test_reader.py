@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from gpu_evidence.measure.browser.server import serving
+from gpu_evidence.backends.browser.server import serving
 from support import cli, expect, failed_checks, idle
 
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from gpu_evidence.store.hashes import damage, read_sums
+from gpu_evidence.evidence.hashes import damage, read_sums
 from support import (
     ENVIRONMENT,
     cli,
@@ -245,7 +245,7 @@ def test_an_endless_shader_meets_the_deadline_and_other_jobs_finish(project):
     ("backend", "victim", "number", "words"),
     [
         ("chrome", "--type=renderer", signal.SIGKILL, "the browser crashed"),
-        ("wgpu", "measure.worker", signal.SIGABRT, "crashed (SIGABRT)"),
+        ("wgpu", "backends.worker", signal.SIGABRT, "crashed (SIGABRT)"),
     ],
 )
 def test_a_crash_is_an_error_that_names_the_experiment(project, backend, victim, number, words):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from gpu_evidence.planning.sources import ExperimentFolder, content_hash
+from gpu_evidence.experiment.folder import ExperimentFolder, content_hash
 from support import (
     ROOT,
     call,
@@ -106,7 +106,7 @@ def test_a_quick_run_leaves_a_full_run_current(project):
     ("file", "jobs"),
     [
         ("page/player.js", {"reference": 1, "measure": 1, "judge": 2}),
-        ("measure/native/player.py", {"measure": 1, "judge": 1}),
+        ("backends/native/player.py", {"measure": 1, "judge": 1}),
         ("judge/soundness.py", {"judge": 2}),
     ],
 )

@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
+from gpu_evidence.backends.machine import gpu_device_files
 from gpu_evidence.errors import SetupError
-from gpu_evidence.planning.machine import gpu_device_files
-from gpu_evidence.planning.settings import read_settings
+from gpu_evidence.pipeline.settings import read_settings
 from support import cli, expect, read, run_folder, run_here, snakemake, snapshot
 
 

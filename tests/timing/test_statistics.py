@@ -10,7 +10,7 @@ from scipy import stats
 from timing_simulation import CLOCK_STEPS_NS, simulate
 
 import gpu_evidence.api as ge
-from gpu_evidence.store.record import Timed, TimedVariant
+from gpu_evidence.evidence.record import Timed, TimedVariant
 from gpu_evidence.timing.estimate import median_interval, paired_ratio
 from gpu_evidence.timing.protocol import BATCHING, choose_repeats, schedule
 

@@ -8,13 +8,13 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
 from gpu_evidence.errors import SetupError
 from gpu_evidence.paths import PROJECT
-from gpu_evidence.planning import session
+from gpu_evidence.pipeline import session
 
 try:
     if workflow.is_main_process:
-        SHEET = session.open_run(config, workflow.config_settings.config_args)
+        JOB_LIST = session.open_run(config, workflow.config_settings.config_args)
     else:
-        SHEET = session.join_run()
+        JOB_LIST = session.join_run()
 except (SetupError, OSError) as error:
     print(f"ERROR: {error}", file=sys.stderr)
     sys.exit(2)
@@ -38,22 +38,22 @@ def command(wildcards):
 
 
 def reference_arrays(wildcards):
-    return SHEET.reference_of(wildcards.experiment).raw
+    return JOB_LIST.reference_of(wildcards.experiment).raw
 
 
 def judged_reference(wildcards):
     if wildcards.subject == "reference":
         return []
-    return SHEET.reference_of(wildcards.experiment).judged
+    return JOB_LIST.reference_of(wildcards.experiment).judged
 
 
 def all_results(wildcards):
     # Only now does Snakemake know where the jobs will run.
     if workflow.is_main_process and workflow.non_local_exec:
-        session.measure_afresh(SHEET)
+        session.measure_afresh(JOB_LIST)
         # Only Snakemake's account of a job says that a cluster refused or killed it.
         (workflow.output_settings.quiet or set()).discard(Quietness.RULES)
-    return [folder for result in SHEET.results for folder in (result.raw, result.judged)]
+    return [folder for result in JOB_LIST.results for folder in (result.raw, result.judged)]
 
 
 onsuccess:

@@ -1,8 +1,8 @@
 """The public API for experiments: `import gpu_evidence.api as ge`."""
 
 from ..errors import SetupError
-from ..store.record import Scale
-from ..store.summary import Timing
+from ..evidence.record import Scale
+from ..evidence.summary import Timing
 from ..timing.comparison import Comparison
 from ..timing.description import clock_step, describe_pairs
 from ..timing.samples import Samples
@@ -49,12 +49,12 @@ from .resources import (
     DepthTest,
     RenderPipeline,
     Sampler,
-    Shader,
     Slice,
     Texture,
     VertexLayout,
 )
 from .results import CaseResult, Reference, Run
+from .shaders import Shader
 from .walkthrough import (
     CaptureDownload,
     CaptureScreenshot,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
-from ..store.summary import Timing
+from ..evidence.summary import Timing
 from .resources import Array
 
 if TYPE_CHECKING:

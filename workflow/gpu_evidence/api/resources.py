@@ -10,29 +10,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from .located import Located
+from .located import Resource
+from .shaders import Shader
 
 Array = NDArray[Any]
 BufferBinding = Literal["uniform", "storage", "read-only-storage"]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Resource(Located):
-    label: str = ""
-    """Names the resource in error messages and for `view.js`."""
-
-
-@dataclass(frozen=True, eq=False)
-class Shader(Resource):
-    """WGSL files, joined in order. Paths are relative to the experiment's folder.
-
-    `patch` replaces texts that each occur exactly once, so that a control can plant a bug
-    without a switch in the real shader.
-    """
-
-    files: str | Sequence[str]
-    _: KW_ONLY
-    patch: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import unknown
-from ..store.record import CaseRecord, Record, Scale
+from ..evidence.record import CaseRecord, Record, Scale
 from ..timing.comparison import Comparison
 from ..timing.samples import Samples
 from .resources import Array

@@ -5,12 +5,12 @@ from typing import Literal
 import msgspec
 
 from ..errors import SetupError, unknown
+from ..evidence.hashes import SUMS
+from ..evidence.stored import Stored, open_evidence
 from ..report.changes import Change, changes
 from ..report.formatting import number
 from ..report.tables import markdown_table, print_table
 from ..report.verdicts import printable
-from ..store.evidence import Stored, open_evidence
-from ..store.hashes import SUMS
 from ..timing.units import duration
 from .options import EVIDENCE, percentage
 

@@ -4,10 +4,10 @@ import sys
 import msgspec
 
 from .. import __version__
+from ..backends import machine
+from ..backends.processes import kill_descendants
 from ..errors import SetupError
-from ..measure.processes import kill_descendants
-from ..planning import machine
-from ..planning.settings import Settings
+from ..pipeline.settings import Settings
 
 _PATIENCE_SECONDS = 60
 _INSTALL_VULKAN = (
@@ -42,7 +42,7 @@ def doctor(*, browser: str = "") -> int:
 def _probe(backend: str, settings: Settings) -> bool:
     """In a child process, because a broken driver may hang or abort."""
     arguments = [backend, msgspec.json.encode(settings).decode()]
-    command = [sys.executable, "-P", "-m", "gpu_evidence.measure.probe", *arguments]
+    command = [sys.executable, "-P", "-m", "gpu_evidence.backends.probe", *arguments]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as probe:

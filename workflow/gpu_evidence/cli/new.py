@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from ..errors import SetupError
-from ..planning.sources import check_name, files_under
+from ..experiment.folder import check_name, files_under
 
 
 def new(name: str, /) -> int:

@@ -2,9 +2,9 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import SetupError
+from ..evidence.stored import open_evidence
 from ..report.quotes import evidence_of, fill, find_documents, review, unbound
 from ..report.verdicts import printable
-from ..store.evidence import open_evidence
 
 
 def quotes(*documents: Path, write: bool = False) -> int:

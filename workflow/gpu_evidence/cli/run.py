@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import SetupError
 from ..paths import PROFILES, PROJECT
-from ..planning import session
+from ..pipeline import session
 
 _FILE_OPTIONS = ("--profile", "--configfile", "--configfiles")
 

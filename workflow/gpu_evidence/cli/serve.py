@@ -6,14 +6,14 @@ from pathlib import Path
 
 import msgspec
 
+from ..backends.browser.server import serving
 from ..errors import SetupError
+from ..evidence.download import parse_download, save_run
+from ..evidence.layout import read_index, reference_unit
+from ..evidence.stored import Stored
+from ..experiment.folder import ExperimentFolder, find_experiments
 from ..judge.summarise import judge_reference, judge_run
-from ..measure.browser.server import serving
 from ..paths import BUNDLED_EXPERIMENTS
-from ..planning.sources import ExperimentFolder, find_experiments
-from ..store.download import parse_download, save_run
-from ..store.evidence import Stored
-from ..store.layout import read_index, reference_unit
 from .options import EVIDENCE
 
 _ONE_JUDGE = threading.Lock()

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from ..errors import SetupError
+from ..evidence.importing import import_runs, remove_runs
+from ..experiment.folder import find_experiments
 from ..paths import BUNDLED_EXPERIMENTS
-from ..planning.settings import read_settings
-from ..planning.sources import find_experiments
-from ..publish.importing import import_runs, remove_runs
+from ..pipeline.settings import read_settings
 from ..report.verdicts import verdict_table
 from .options import EVIDENCE
 

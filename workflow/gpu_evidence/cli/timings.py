@@ -6,9 +6,9 @@ import pandas as pd
 from msgspec.structs import replace
 
 from ..errors import SetupError
+from ..evidence.summary import Timing
 from ..report.formatting import interval
 from ..report.tables import print_table
-from ..store.summary import Timing
 from ..timing.description import clock_step, describe_pairs
 from ..timing.table import Columns, Unit, read_pairs
 from ..timing.verdict import judge_pairs

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Literal
 
-from ..report.continuous import as_junit, as_markdown
+from ..evidence.stored import open_evidence
+from ..report.ci_formats import as_junit, as_markdown
 from ..report.verdicts import verdict_table
-from ..store.evidence import open_evidence
 from .options import EVIDENCE
 
 

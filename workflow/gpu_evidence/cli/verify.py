@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from ..evidence import verification
+from ..experiment.folder import find_experiments
 from ..paths import BUNDLED_EXPERIMENTS
-from ..planning.sources import find_experiments
-from ..publish import verification
 from ..report.verdicts import printable
 
 

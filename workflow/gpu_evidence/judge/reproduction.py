@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import api as ge
-from ..store.published import PublishedFigure
+from ..evidence.published import PublishedFigure
 
 
 def reproduced(published: list[PublishedFigure], figures: Mapping[str, Any]) -> Iterator[ge.Check]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import api as ge
-from ..store.summary import Summary
+from ..evidence.summary import Summary
 from .tally import absent
 
 

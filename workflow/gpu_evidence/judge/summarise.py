@@ -10,15 +10,15 @@ from msgspec.structs import replace
 
 from .. import api as ge
 from ..errors import SetupError
-from ..planning.library import reference_inputs, run_inputs
-from ..planning.sources import ExperimentFolder
-from ..reference.loader import explained, load
-from ..store.arrays import read_arrays
-from ..store.documents import read_json, write_json
-from ..store.hashes import file_hash
-from ..store.published import read_published
-from ..store.record import Record
-from ..store.summary import PictureFile, Summary
+from ..evidence.arrays import read_arrays
+from ..evidence.documents import read_json, write_json
+from ..evidence.hashes import file_hash
+from ..evidence.published import read_published
+from ..evidence.record import Record
+from ..evidence.summary import PictureFile, Summary
+from ..experiment.folder import ExperimentFolder
+from ..experiment.loader import explained, load
+from ..pipeline.code_hashes import reference_inputs, run_inputs
 from ..timing.plot import SVG_SIZE, comparison_svg
 from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
 from .reproduction import reproduced

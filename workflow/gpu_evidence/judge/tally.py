@@ -10,10 +10,10 @@ import numpy as np
 from .. import api as ge
 from ..api.results import MissingResult
 from ..errors import unknown
-from ..planning.sources import ExperimentFolder
-from ..reference.guard import only_hashed_files
-from ..reference.loader import explain
-from ..store.summary import CheckResult, ControlResult, Summary
+from ..evidence.summary import CheckResult, ControlResult, Summary
+from ..experiment.folder import ExperimentFolder
+from ..experiment.guard import only_hashed_files
+from ..experiment.loader import explain, running
 
 Drawing = ge.Picture | ge.Plot
 
@@ -30,7 +30,7 @@ class Tally:
 
     def hear(self, judge: Callable[[], ge.Findings]) -> None:
         """A judge that trips over a bad record has found a failure, so that is data too."""
-        with only_hashed_files(self._folder):
+        with only_hashed_files(self._folder), running(self._folder):
             self._hear(judge)
 
     def _hear(self, judge: Callable[[], ge.Findings]) -> None:

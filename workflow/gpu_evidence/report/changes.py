@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..store.evidence import Stored
-from ..store.summary import VariantTime
-from ..store.tolerance import disagreements
+from ..evidence.stored import Stored
+from ..evidence.summary import VariantTime
+from ..evidence.tolerance import disagreements
 from ..timing.verdict import SOFTWARE_NOTE
 
 

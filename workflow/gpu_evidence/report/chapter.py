@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ..planning.readme import Readme, read_readme
-from ..store.evidence import Stored
-from ..store.published import PublishedFigure, read_published
-from ..store.summary import CheckResult, ControlResult
+from ..evidence.published import PublishedFigure, read_published
+from ..evidence.stored import Stored
+from ..evidence.summary import CheckResult, ControlResult
+from ..experiment.readme import Readme, read_readme
 
 Row = TypeVar("Row", CheckResult, ControlResult)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..store.summary import CheckResult, Timing
+from ..evidence.summary import CheckResult, Timing
 from ..timing.units import rate
 
 _MOST_ITEMS = 12

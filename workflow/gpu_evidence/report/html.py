@@ -8,9 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from ..planning.library import code_hash
-from ..store.evidence import Stored, stored_in
-from ..store.layout import REPORT, page_unit
+from ..evidence.layout import REPORT, page_unit
+from ..evidence.stored import Stored, stored_in
+from ..pipeline.code_hashes import code_hash
 from ..timing.units import duration
 from . import formatting
 from .chapter import Chapter

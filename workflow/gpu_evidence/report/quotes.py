@@ -15,8 +15,8 @@ from typing import Any
 from msgspec import to_builtins
 
 from ..errors import unknown
-from ..store.evidence import Stored, stored_in
-from ..store.layout import read_index
+from ..evidence.layout import read_index
+from ..evidence.stored import Stored, stored_in
 
 _EVIDENCE = re.compile(r"<!--\s*evidence:\s*(.+?)\s*-->")
 _CODE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[\s\S]*?^[ \t]*(?P=fence)|`[^`\n]*`"

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from ..store.evidence import target_of
-from ..store.layout import experiment_of
-from ..store.summary import Summary
+from ..evidence.layout import experiment_of
+from ..evidence.stored import target_of
+from ..evidence.summary import Summary
 
 _MOST_FAILURES_SHOWN = 3
 

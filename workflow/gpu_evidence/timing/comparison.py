@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from ..store.record import Timed
-from ..store.summary import Timing, VariantTime
+from ..evidence.record import Timed
+from ..evidence.summary import Timing, VariantTime
 from .description import clock_step
 from .estimate import median_interval
 from .samples import Samples

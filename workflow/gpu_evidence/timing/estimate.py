@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.summary import Interval
+from ..evidence.summary import Interval
 
 _TAIL = 0.025
 _NORMAL_QUANTILE = 1.959963984540054

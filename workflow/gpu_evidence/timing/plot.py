@@ -10,7 +10,7 @@ from html import escape
 
 import numpy as np
 
-from ..store.summary import Interval
+from ..evidence.summary import Interval
 from .comparison import Comparison
 from .units import duration
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.record import Timed
+from ..evidence.record import Timed
 
 ARM, REPEATS, ENCODE_NS, WAIT_NS, FIRST_STAMP = range(5)
 

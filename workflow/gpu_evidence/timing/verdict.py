@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import asdict, replace
 from numpy.typing import ArrayLike, NDArray
 
-from ..store.summary import Interval, Speed, Timing, VariantTime
+from ..evidence.summary import Interval, Speed, Timing, VariantTime
 from .description import clock_step
 from .estimate import paired_ratio
 from .protocol import CLOCK_STEPS, FEWEST_PAIRS

@@ -1,0 +1,1 @@
+"""Where a program is played. `table.py` lists the backends; nothing here judges."""

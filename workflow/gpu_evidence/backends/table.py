@@ -1,0 +1,88 @@
+"""The backends, one entry each. Other code asks an entry what it can do, and names none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from . import machine
+
+if TYPE_CHECKING:
+    from ..experiment.folder import ExperimentFolder
+    from ..pipeline.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    name: str
+    module: str = ""
+    """Opens it: has `measure(assignment, announce)` and, for `doctor`, may have `probe(settings)`.
+
+    It is imported only by the process that measures.
+    """
+    identity: Callable[["Settings"], object] = lambda settings: None
+    """What it would measure on, found from files alone. A new value means measuring again."""
+    packages: tuple[str, ...] = ()
+    """The Python packages whose versions shape its results."""
+    in_runs: bool = False
+    """Among the default backends of the workflow."""
+    in_every_run: bool = False
+    """Measured whichever backends are chosen."""
+    in_checks: bool = False
+    """Among the default backends of `check`."""
+    needs_gpu: bool = True
+    takes_times: bool = True
+    is_browser: bool = False
+    """It shows a real page, so it can follow a walkthrough and can be in a hidden tab."""
+    study: str = ""
+    """The module of an experiment that it runs in place of the plan."""
+
+    def can_measure(self, folder: "ExperimentFolder") -> bool:
+        if self.study:
+            return folder.has(f"{self.study}.py")
+        return self.is_browser or not folder.has("walkthrough.py")
+
+
+def _gpu(settings: "Settings") -> object:
+    # The browser counts for wgpu too, which may borrow its SwiftShader.
+    browser = machine.find_browser(settings.browser)
+    return settings.adapter, machine.driver_identity(), machine.browser_identity(browser)
+
+
+CHROME = Backend(
+    name="chrome",
+    module="browser.backend",
+    identity=lambda settings: (_gpu(settings), settings.clock),
+    packages=("playwright",),
+    in_runs=True,
+    is_browser=True,
+)
+WGPU = Backend(
+    name="wgpu",
+    module="native.backend",
+    identity=_gpu,
+    packages=("wgpu",),
+    in_runs=True,
+    in_checks=True,
+)
+CPU = Backend(
+    name="cpu",
+    module="studies",
+    identity=lambda settings: machine.processor(),
+    in_every_run=True,
+    needs_gpu=False,
+    study="cpu",
+)
+PEERS = Backend(
+    name="peers", module="studies", identity=_gpu, packages=("wgpu", "mitsuba"), study="peers"
+)
+BY_HAND = Backend(name="browser", is_browser=True)
+"""A reader's own browser, whose records are imported."""
+
+BACKENDS = {backend.name: backend for backend in (CHROME, WGPU, CPU, PEERS, BY_HAND)}
+SELECTABLE = tuple(name for name, backend in BACKENDS.items() if backend.module)
+
+
+def backends_for(folder: "ExperimentFolder", selected: tuple[str, ...]) -> list[Backend]:
+    """Those of the selected backends that have something to measure in this experiment."""
+    wanted = (b for b in BACKENDS.values() if b.name in selected or b.in_every_run)
+    return [backend for backend in wanted if backend.can_measure(folder)]

@@ -1,0 +1,1 @@
+"""The evidence folder: its formats, and publishing, importing and verifying it."""

@@ -1,0 +1,141 @@
+"""The next state of an evidence folder: units that are carried over, replaced or dropped."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import SetupError
+from ..pipeline.code_hashes import code_hash
+from ..pipeline.job_list import TIMED
+from .documents import read_json
+from .hashes import SUMS, damage, file_hash, files_in, write_sums
+from .layout import REPORT, check_destination, page_unit, reference_unit, unit_of
+from .summary import Summary
+from .swap import swap_in, workspace
+
+_REPORT_HEAD_BYTES = 400
+
+
+class File(NamedTuple):
+    path: Path
+    sha256: str
+
+
+Files = dict[str, File]
+"""By name within a unit."""
+
+
+def hashed_files(folder: Path) -> Files:
+    return {name: File(folder / name, file_hash(folder / name)) for name in files_in(folder)}
+
+
+class Draft:
+    def __init__(self, evidence: Path, scratch: Path) -> None:
+        self.evidence, self.scratch = evidence, scratch
+        self._old = check_destination(evidence)
+        self._damage = damage(evidence, self._old) if self._old else {}
+        self.units: dict[str, Files] = {}
+        for name, sha256 in self._old.items():
+            if unit := unit_of(name):
+                file = File(evidence / name, sha256)
+                self.units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = file
+        self._carried = set(self.units)
+
+    def summary(self, unit: str) -> Summary:
+        return read_json(self.units[unit]["summary.json"].path, Summary)
+
+    def new_folder(self) -> Path:
+        """An empty folder that lasts until the draft is committed."""
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def intact(self, unit: str, name: str) -> File | None:
+        return None if f"{unit}/{name}" in self._damage else self.units.get(unit, {}).get(name)
+
+    def put(self, unit: str, files: Files) -> None:
+        self.units[unit] = files
+        self._carried.discard(unit)
+
+    def put_reference(self, experiment: str, scale: str, built: Files) -> None:
+        """The reference job's output holds two units: the reference, and its page."""
+        page = {n.removeprefix("page/"): file for n, file in built.items() if n.startswith("page/")}
+        rest = {n: file for n, file in built.items() if "/" not in n and n != TIMED}
+        self.put(page_unit(experiment, scale), page)
+        self.put(reference_unit(experiment, scale), rest)
+
+    def drop(self, unit: str) -> None:
+        self.put(unit, {})
+        del self.units[unit]
+
+    def refuse_damage(self) -> None:
+        """Hashing a damaged file afresh would bless it, and dropping a stray one would lose it."""
+        for name, state in self._damage.items():
+            if state == "extra":
+                raise SetupError(
+                    f"{self.evidence / name} was not written by gpu-evidence. "
+                    "Nothing was changed: move that file away."
+                )
+            if (unit := unit_of(name)) in self._carried:
+                kind, owner, *_ = str(unit).split("/")
+                what = owner if kind == "runs" else f"--experiment {owner}"
+                raise SetupError(
+                    f"{self.evidence / name} is {state}. Nothing was published. "
+                    f"Restore the file, or use `gpu-evidence remove {what}`."
+                )
+
+    def commit(self) -> None:
+        self.refuse_damage()
+        files = {
+            f"{u}/{name}": file for u, held in self.units.items() for name, file in held.items()
+        }
+        sums = {name: file.sha256 for name, file in files.items()}
+        if self._is_current(sums):
+            return
+        from ..report.html import write_report
+
+        new = self.scratch / "new"
+        new.mkdir()
+        for name, file in files.items():
+            intact = self._old.get(name) == file.sha256 and name not in self._damage
+            self._place(self.evidence / name if intact else file.path, new / name, file, intact)
+        write_report(new, sums)
+        write_sums(new, sums | {REPORT: file_hash(new / REPORT)})
+        for name in (REPORT, SUMS):
+            _flush(new / name)
+        swap_in(new, self.evidence)
+
+    def _is_current(self, sums: Mapping[str, str]) -> bool:
+        if self._damage or not self._old or self._old != {**sums, REPORT: self._old[REPORT]}:
+            return False
+        with (self.evidence / REPORT).open("rb") as report:
+            return code_hash("report").encode() in report.read(_REPORT_HEAD_BYTES)
+
+    def _place(self, source: Path, target: Path, file: File, intact: bool) -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            if intact:
+                return target.hardlink_to(source)
+        except OSError:
+            pass  # Some file systems have no links.
+        shutil.copyfile(source, target)
+        if file_hash(target) != file.sha256:
+            raise SetupError(f"{source} changed after it was written. Run again with --forceall.")
+        return _flush(target)
+
+
+@contextmanager
+def editing(evidence: Path) -> Iterator[Draft]:
+    """The draft replaces the folder if the block ends without an error."""
+    evidence = evidence.resolve()
+    with workspace(evidence) as scratch:
+        draft = Draft(evidence, scratch)
+        yield draft
+        draft.commit()
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

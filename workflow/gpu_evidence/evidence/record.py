@@ -1,0 +1,98 @@
+"""`record.json`: what one measurement saw. It holds no verdict."""
+
+import re
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from ..backends.table import BACKENDS, Backend
+from ..errors import unknown
+
+WALKTHROUGH_CASE = "page"
+"""The one case of an existing page's record."""
+
+Scale = Literal["quick", "full"]
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z")]
+Text = Annotated[str, Meta(max_length=4000)]
+
+
+class Adapter(Struct, frozen=True):
+    name: Text
+    software: bool
+    details: dict[str, Text] = field(default_factory=dict)
+
+
+class GpuError(Struct, frozen=True):
+    kind: Text
+    message: Text
+    place: Text = ""
+    """`file:line:column` of a shader's error."""
+
+
+class TimedVariant(Struct, frozen=True):
+    name: Text
+    items: int | None = None
+    bytes: int | None = None
+    resets: bool = False
+
+
+class Timed(Struct, frozen=True):
+    """Explains a table of samples. Without a margin there is no verdict to give."""
+
+    variants: Annotated[list[TimedVariant], Meta(min_length=1, max_length=64)]
+    quantity: Literal["gpu", "encode", "host"] = "gpu"
+    margin: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    warmups: Annotated[int, Meta(ge=0)] = 0
+    """How many rows at the top of the table are warm-ups."""
+
+
+class CaseRecord(Struct):
+    name: Text
+    control: bool = False
+    optional: bool = False
+    unsupported: list[Text] = field(default_factory=list)
+    errors: list[GpuError] = field(default_factory=list)
+    events: dict[str, Text] = field(default_factory=dict)
+    timed: dict[str, Timed] = field(default_factory=dict)
+
+
+class Record(Struct, kw_only=True):
+    format: Literal[1] = 1
+    experiment: Name
+    sources: Text
+    scale: Scale
+    backend: str
+    adapter: Adapter
+    label: Text = ""
+    clock: Literal["fine", "coarse"] = "fine"
+    time: Text = ""
+    versions: dict[str, Text] = field(default_factory=dict)
+    features: list[Text] = field(default_factory=list)
+    limits: dict[str, int] = field(default_factory=dict)
+    timestamp_period_ns: Annotated[float, Meta(gt=0)] | None = None
+    canvas_format: Text = ""
+    hidden: bool = False
+    cases: list[CaseRecord]
+    arrays_sha256: Text = ""
+
+    def __post_init__(self) -> None:
+        if self.backend not in BACKENDS:
+            raise ValueError(unknown("backend", self.backend, BACKENDS))
+
+    @property
+    def made_by(self) -> Backend:
+        return BACKENDS[self.backend]
+
+    @property
+    def target(self) -> str:
+        """The folder under `runs/`. Whatever the record says, it is a plain, short name."""
+        coarse = "coarse" if self.clock == "coarse" else ""
+        full = "full" if self.scale == "full" else ""
+        # Brackets hold a software adapter's build, but may be all that tells two GPUs apart.
+        noise = r"\(.*\)" if self.adapter.software else r"\((R|TM|tm)\)"
+        adapter = slug(re.sub(noise, " ", self.adapter.name)) or "unknown"
+        return "-".join(filter(None, (self.backend, adapter, slug(self.label), coarse, full)))
+
+
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:48].strip("-")

@@ -1,0 +1,95 @@
+"""Imports an experiment's Python, and explains its mistakes by file and line."""
+
+import importlib
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import CodeType
+from typing import TypeVar
+
+from ..api.shaders import experiment_folder
+from ..errors import SetupError, without_paths
+from ..evidence.hashes import digest
+from .folder import ExperimentFolder
+
+_PACKAGE = "_experiments_"
+
+Definition = TypeVar("Definition")
+
+
+class _FromSource(SourceFileLoader):
+    """Cached bytecode goes by size and modification time, and would hide some edits."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.startswith(_PACKAGE) else None
+        if spec and spec.origin and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = cls(name, spec.origin)
+        return spec
+
+
+sys.meta_path.insert(0, _FromSource)
+
+
+def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definition]) -> Definition:
+    """The folder of experiments becomes a package, so relative imports reach shared files."""
+    root = str(folder.path.parent)
+    package = _PACKAGE + digest(root)[:8]
+    if package not in sys.modules:
+        spec = ModuleSpec(package, None, is_package=True)
+        spec.submodule_search_locations = [root]
+        sys.modules[package] = module_from_spec(spec)
+    with explained(folder):
+        module = importlib.import_module(f"{package}.{folder.name}.{file}")
+    definition = getattr(module, variable, None)
+    if not isinstance(definition, kind):
+        expected = f"{variable} = ge.{kind.__name__}(...)"
+        raise SetupError(f"{folder.name}/{file}.py must define `{expected}`")
+    return definition
+
+
+@contextmanager
+def explained(folder: ExperimentFolder) -> Iterator[None]:
+    try:
+        with running(folder):
+            yield
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(explain(folder, error)) from error
+
+
+@contextmanager
+def running(folder: ExperimentFolder) -> Iterator[None]:
+    """Tells the API whose code runs, because shaders are named from the experiment's folder."""
+    token = experiment_folder.set(folder.path)
+    try:
+        yield
+    finally:
+        experiment_folder.reset(token)
+
+
+def explain(folder: ExperimentFolder, error: Exception) -> str:
+    """The innermost line of the experiment's own code, and the cause. No absolute paths."""
+    frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno))
+        cause = f"SyntaxError: {error.msg}"
+    if isinstance(error, ModuleNotFoundError) and folder.has(f"{error.name}.py"):
+        cause += f". Import a file of the same folder as `from . import {error.name}`"
+    own = [f"{folder.relative(file)}:{line}" for file, line in frames if Path(file) in folder.files]
+    place = own[-1] if own else f"{folder.name}/experiment.py"
+    root = str(folder.path.parent)
+    cause = cause.replace(root + os.sep, "").replace(f"{_PACKAGE}{digest(root)[:8]}.", "")
+    return f"{place}: {without_paths(cause)}"

@@ -1,0 +1,54 @@
+"""Assembles an existing page, with the files that the reference makes for it."""
+
+import html
+import os
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+
+from .. import api as ge
+from ..errors import SetupError
+from ..evidence.hashes import is_plain_path
+from .folder import ExperimentFolder, files_under
+
+SITE = "site"
+
+_FORWARD = """<!doctype html>
+<meta charset="utf-8">
+<meta http-equiv="refresh" content="0; url={address}">
+<title>{name}</title>
+<a href="{address}">{name}</a>
+"""
+
+
+def entry_file(walkthrough: ge.Walkthrough) -> str:
+    """The file that the entry's address opens."""
+    name = unquote(urlsplit(walkthrough.entry).path).removeprefix("/")
+    return f"{name}index.html" if not name or name.endswith("/") else name
+
+
+def write_site(
+    folder: ExperimentFolder, walkthrough: ge.Walkthrough, reference: ge.Reference, page: Path
+) -> None:
+    place = f"{folder.name}/walkthrough.py"
+    source = Path(os.path.normpath(folder.path / walkthrough.folder))
+    files = {file.relative_to(source).as_posix(): file for file in files_under(source)}
+    if source == folder.path or not files or not set(files.values()) <= folder.files:
+        raise SetupError(
+            f"{place}: the folder {walkthrough.folder!r} has no files, or is not named in a plain "
+            'string such as "site" or "../../dist"'
+        )
+    contents = {name: file.read_bytes() for name, file in files.items()}
+    for name, made in (walkthrough.files(reference) if walkthrough.files else {}).items():
+        raw = made.tobytes() if isinstance(made, np.ndarray) else made
+        contents[name] = raw.encode() if isinstance(raw, str) else raw
+    if (entry := entry_file(walkthrough)) not in contents:
+        raise SetupError(f"{place}: the entry {entry!r} is not in {walkthrough.folder!r}")
+    for name, content in contents.items():
+        if not is_plain_path(name):
+            raise SetupError(f"{place}: {name!r} is not a plain path inside the site")
+        (page / SITE / name).parent.mkdir(parents=True, exist_ok=True)
+        (page / SITE / name).write_bytes(content)
+    address = html.escape(f"{SITE}/{walkthrough.entry.removeprefix('/')}")
+    (page / "index.html").write_bytes(_FORWARD.format(address=address, name=folder.name).encode())

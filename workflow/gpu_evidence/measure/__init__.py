@@ -1,1 +1,0 @@
-"""Plays a plan and saves the raw record. Nothing here judges."""

@@ -1,0 +1,1 @@
+"""What the Snakefile calls: settings, the keys of results, and the jobs."""

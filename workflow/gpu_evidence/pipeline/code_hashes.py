@@ -1,0 +1,35 @@
+"""Hashes of the library's own code, stage by stage."""
+
+from functools import cache
+
+from ..evidence.hashes import digest
+from ..experiment.folder import ExperimentFolder, content_hash, files_under
+from ..paths import LIBRARY
+
+_PARTS = {
+    "reference": ("api", "experiment", "page", "program", "timing/protocol.py"),
+    "measure": ("backends", "timing/sampling.py"),
+    "judge": ("api", "evidence/summary.py", "judge", "timing"),
+    "report": ("report", "timing/units.py"),
+}
+
+
+@cache
+def code_hash(stage: str) -> str:
+    parts = [LIBRARY / part for part in _PARTS[stage]]
+    files = [file for part in parts for file in ([part] if part.is_file() else files_under(part))]
+    return digest(sorted(map(content_hash, files)))
+
+
+def judge_hash(folder: ExperimentFolder) -> str:
+    """What a summary depends on, besides the experiment's sources and the saved data."""
+    return digest(code_hash("judge"), folder.extra_hash("published.json"))
+
+
+def reference_inputs(folder: ExperimentFolder, arrays: str) -> dict[str, str]:
+    readme = folder.extra_hash("README.md")
+    return {"judge": digest(judge_hash(folder), readme), "reference": arrays}
+
+
+def run_inputs(folder: ExperimentFolder, reference: str, record: str) -> dict[str, str]:
+    return {"judge": judge_hash(folder), "reference": reference, "record": record}

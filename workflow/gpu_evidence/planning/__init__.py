@@ -1,1 +1,0 @@
-"""Decides which jobs there are, from files alone: no browser, adapter or experiment is started."""

@@ -1,0 +1,1 @@
+"""A program: WebGPU's calls as data, and the compiler that makes one from a plan."""

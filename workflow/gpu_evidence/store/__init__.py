@@ -1,1 +1,0 @@
-"""The formats of the evidence, and reading and writing them."""

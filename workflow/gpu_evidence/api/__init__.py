@@ -7,6 +7,7 @@ from ..timing.comparison import Comparison
 from ..timing.description import clock_step, describe_pairs
 from ..timing.samples import Samples
 from ..timing.verdict import judge_pairs
+from .bugs import Bug
 from .checks import all_of, at_least, at_most, close, close_image, equal, holds, refuses, under
 from .commands import (
     Attachment,
@@ -75,6 +76,7 @@ __all__ = [
     "Bench",
     "Buffer",
     "BufferBinding",
+    "Bug",
     "Canvas",
     "CaptureDownload",
     "CaptureScreenshot",

@@ -8,7 +8,7 @@ from .. import __version__
 from ..backends.table import BACKENDS
 
 _SHAPING = {
-    "reference": ("numpy", "scipy"),
+    "reference": ("numpy",),
     **{name: backend.packages for name, backend in BACKENDS.items()},
     "judge": ("matplotlib", "pillow"),
 }

@@ -23,6 +23,7 @@ from .commands import (
 from .experiment import Experiment
 from .findings import Answer, Check, Control, Figure, Finding, Findings, Picture, Plot
 from .host import Bench, ClockedVariant, Gpu, HostVariant, Study
+from .packing import pack, unpack
 from .plan import (
     Case,
     Compare,
@@ -150,6 +151,8 @@ __all__ = [
     "grid",
     "holds",
     "judge_pairs",
+    "pack",
     "refuses",
     "under",
+    "unpack",
 ]

@@ -1,0 +1,1 @@
+"""WGSL itself: tokens, syntax, names, types, constants and rewrites. Nothing here needs a GPU."""

@@ -11,7 +11,7 @@ from functools import partial
 from experiments.shared.box import PROBE
 from experiments.shared.box_camera import view
 from experiments.shared.estimators import ESTIMATORS, IN_THE_BOX
-from experiments.shared.twister import Twister
+from experiments.shared.uniforms import Twister
 
 ROUNDS = 1 << 20
 REPEATS = 9

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import support
-from experiments.compaction import jobs
+from experiments.compaction import scene
 from experiments.compaction.controls import BUGS
-from experiments.compaction.cub import Cub
-from experiments.compaction.jobs import Job
-from experiments.compaction.rig import Rig
+from experiments.compaction.peers import Cub
+from experiments.compaction.plan import Rig
+from experiments.compaction.scene import Job
 from experiments.shared.checksum import checksum
 from experiments.shared.dispatch import MOST_WORKGROUPS, covering
 from gpu_evidence.api import SetupError
@@ -20,7 +20,7 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
     _, *runs = summaries_of("compaction").values()
     assert len(runs) == 2
     for summary in runs:
-        assert {c["name"] for c in summary["controls"] if c["caught"]} == set(BUGS)
+        assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         details = {check["name"]: check.get("detail") for check in summary["checks"]}
         assert details["repeated/items"] == "20 of 20 passed"
         assert details["edges/items"] == "28 of 28 passed"
@@ -63,8 +63,8 @@ def test_a_covering_grid_is_legal_and_wastes_less_than_a_column(threads, size):
 
 
 def test_the_jobs_reach_past_the_limit_on_workgroups():
-    assert jobs.MANY_TILES.length > MOST_WORKGROUPS * jobs.ITEMS_PER_THREAD
-    assert max(job.length for job in jobs.timed_jobs("full")) > MOST_WORKGROUPS * jobs.TILE
+    assert scene.MANY_TILES.length > MOST_WORKGROUPS * scene.ITEMS_PER_THREAD
+    assert max(job.length for job in scene.timed_jobs("full")) > MOST_WORKGROUPS * scene.TILE
 
 
 def test_impossible_jobs_are_refused():

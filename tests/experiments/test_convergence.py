@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 import shown
 from experiments.convergence import paths
-from experiments.convergence.images import Errors, recombined
-from experiments.convergence.path_checks import FULL_ANSWER, ONE_BOUNCE_ANSWER
+from experiments.convergence.checks import FULL_ANSWER, ONE_BOUNCE_ANSWER, Errors, recombined
 from experiments.shared.box_camera import faces_agree, truth, truth_for, view
 from experiments.shared.runs import standard_error
-from experiments.shared.twister import Twister
+from experiments.shared.uniforms import Twister
 from mitsuba_box import radiance_below, square
 
 CONTROLS = {"late_hit", "no_pi", "double_count", "no_curve", "depth_2_as_full", "no_bessel_factor"}

@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 
 import shown
 from experiments.direct_light.cpu import timed_run
-from experiments.direct_light.trials import CLOSED_FORMS, LAMPS
+from experiments.direct_light.scene import CLOSED_FORMS, LAMPS
 from experiments.shared import estimators
 from experiments.shared.box import BOX, CEILING, FLOOR, GREY, LAMP, PROBE, Square, Surfaces
 from experiments.shared.box_camera import view
 from experiments.shared.estimators import ESTIMATORS, IN_THE_BOX, DirectLight
 from experiments.shared.lamp_grid import lamp_integral, round_variances
 from experiments.shared.runs import standard_error
-from experiments.shared.twister import Twister
+from experiments.shared.uniforms import Twister
 from mitsuba_box import radiance_below, square
 
 CONTROLS = {

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shown
-from experiments.ibl.quadrature import grid, project
+from experiments.ibl.reference import grid, project
 from experiments.ibl.scene import PROBE, TILTED_SKY
 from experiments.ibl.shadow import by_quadrature, closed_form, past_blocker, trace
 from experiments.shared.hemisphere import cosine_direction

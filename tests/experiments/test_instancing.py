@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shown
+from experiments.instancing.judge import quantiles
 from experiments.instancing.plan import calls
-from experiments.instancing.protocol import DRAW_ORDER, UPLOAD_ORDER, quantiles
+from experiments.instancing.scene import DRAW_ORDER, UPLOAD_ORDER
 from gpu_evidence.program.commands import _runs
 
 

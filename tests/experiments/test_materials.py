@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shown
+from experiments.materials.checks import ray_checks
 from experiments.materials.interface import CASES, Glass, Scattered, rays
-from experiments.materials.interface_checks import ray_checks
 from experiments.materials.metal import ALPHAS, ETA, UP, K, direction, sphere_colours, white_spheres
-from experiments.materials.precision import FLOAT32
+from experiments.materials.scene import FLOAT32
 from experiments.shared.colour import radiance_codes
 from experiments.shared.fresnel import fresnel_conductor, fresnel_dielectric, refracted
 from experiments.shared.ggx import ggx_brdf, ggx_distribution, ggx_lambda

@@ -7,14 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import support
+from experiments.path_tracer.checks import Estimate, pooled_tests, z_test
 from experiments.path_tracer.controls import BUGS
-from experiments.path_tracer.estimate import Estimate, pooled_tests, z_test
 from experiments.path_tracer.intersect import distances, dot, outward_normals
-from experiments.path_tracer.mitsuba_scenes import Mitsuba
-from experiments.path_tracer.renderer import Renderer
+from experiments.path_tracer.peers import Mitsuba
+from experiments.path_tracer.plan import Renderer
 from experiments.path_tracer.scatter import scatter
-from experiments.path_tracer.scene import Form, Kind, Material, Shape
-from experiments.path_tracer.scenes import CORNELL
+from experiments.path_tracer.scene import CORNELL, Form, Kind, Material, Shape
 from gpu_evidence.api import SetupError
 
 METAL = Material(Kind.METAL, (0.2, 0.9, 1.5), k=(3.9, 2.5, 1.8), alpha=0.35)
@@ -28,7 +27,7 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
     assert reference["figures"]["segments_per_path"]["mixed"] > 8
     assert len(runs) == 2
     for summary in runs:
-        assert {c["name"] for c in summary["controls"] if c["caught"]} == set(BUGS)
+        assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         assert "mixed-timed/same_paths" in {check["name"] for check in summary["checks"]}
         assert summary["answer"].startswith("In 2 of 2 scenes both schedules")
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shown
+from experiments.raster.checks import RULE_A, RULE_B, Model, best_fit
 from experiments.raster.rasteriser import cover, render
-from experiments.raster.rules import RULE_A, RULE_B, Model, best_fit
 from experiments.raster.scene import matrices
 
 STATISTICS = "Against the CPU, with the limits of rule A"

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import support
-from experiments.scheduling.cells import Cell
 from experiments.scheduling.controls import BUGS
 from experiments.scheduling.plots import draw_map
-from experiments.scheduling.rig import LOSSLESS, SCHEDULERS
-from experiments.scheduling.rule import LANES, break_even, idle_work
-from experiments.scheduling.workloads import SWEEP, Workload, results_checksum
+from experiments.scheduling.reference import results_checksum
+from experiments.scheduling.scene import LOSSLESS, SCHEDULERS, SWEEP, Workload
+from experiments.scheduling.winners import LANES, Cell, break_even, idle_work
 
 IDS = np.arange(1 << 14, dtype=np.uint32)
 
@@ -21,7 +20,7 @@ def test_both_backends_pass_and_catch_every_bug(summaries_of):
     _, *runs = summaries_of("scheduling").values()
     assert len(runs) == 2
     for summary in runs:
-        assert {c["name"] for c in summary["controls"] if c["caught"]} == set(BUGS)
+        assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         assert set(summary["figures"]["median_us"]) == {*SCHEDULERS, LOSSLESS}
         # A software adapter's times must not become a rule of thumb.
         assert "break_even" not in summary["figures"]

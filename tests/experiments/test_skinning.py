@@ -5,8 +5,14 @@ from hypothesis import strategies as st
 
 import shown
 from experiments.shared.transforms import rotation_y, rotation_z, translation
-from experiments.skinning.bugs import correct
-from experiments.skinning.scene import RING_WEIGHTS, closed_form, radii, ring_radius, twisted
+from experiments.skinning.scene import (
+    RING_WEIGHTS,
+    closed_form,
+    correct,
+    radii,
+    ring_radius,
+    twisted,
+)
 from experiments.skinning.skin import pose
 
 REJECTIONS = {

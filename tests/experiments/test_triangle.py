@@ -3,7 +3,8 @@ import pytest
 
 import shown
 from experiments.shared.pixels import covered_pixels
-from experiments.triangle.scene import picture, row_pitch
+from experiments.triangle.reference import picture
+from experiments.triangle.scene import row_pitch
 
 PIXELS = "Pixels read back from the canvas"
 

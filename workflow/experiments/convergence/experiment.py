@@ -2,8 +2,7 @@
 
 import gpu_evidence.api as ge
 
-from .judge import judge
-from .judge_reference import judge_reference
+from .judge import judge, judge_reference
 from .plan import plan
 from .reference import reference
 

@@ -12,7 +12,7 @@ import gpu_evidence.api as ge
 
 from ..shared.box import ALBEDOS, CEILING, MISS, WALLS, nearest_hit, require_count
 from ..shared.hemisphere import cosine_direction
-from ..shared.twister import Twister
+from ..shared.uniforms import Twister
 
 ORIGIN = (-0.65, -0.8, 0.0)
 CEILING_RADIANCE = 4.0

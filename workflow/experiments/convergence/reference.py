@@ -8,10 +8,10 @@ from ..shared.box import PROBE
 from ..shared.box_camera import radiance, render, truth, view
 from ..shared.estimators import IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
-from .images import COARSE_GRID, GRID, GROUPS, SEEDS, SIDE, WALL_PIXELS
-from .layers import FAULTS, LAYERS, Renderer
-from .path_checks import PATH_RUNS
+from .controls import LAYER_BUGS
 from .paths import path_mean
+from .renderer import Renderer
+from .scene import COARSE_GRID, GRID, GROUPS, LAYERS, PATH_RUNS, SEEDS, SIDE, WALL_PIXELS
 
 
 def reference(scale: ge.Scale) -> dict[str, ge.Array]:
@@ -25,7 +25,7 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
     arrays["estimates"] = estimates
     for name, (seeds, paths, depth) in PATH_RUNS.items():
         arrays[f"paths/{name}"] = np.array([path_mean(seed, paths, depth) for seed in seeds])
-    renderers = {"": Renderer} | {name: fault.renderer for name, fault in FAULTS.items()}
+    renderers = {"": Renderer} | {bug.name: bug.options["renderer"] for bug in LAYER_BUGS}
     for name, renderer in renderers.items():
         values = [getattr(renderer(), layer)() for layer in LAYERS]
         arrays[f"layers/{name or 'sound'}"] = np.array(values)

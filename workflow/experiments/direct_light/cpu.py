@@ -8,8 +8,8 @@ import gpu_evidence.api as ge
 
 from ..shared.box import GREY, PROBE
 from ..shared.estimators import ESTIMATORS, IN_THE_BOX
-from ..shared.twister import Twister
-from .trials import SEEDS
+from ..shared.uniforms import Twister
+from .scene import SEEDS
 
 BUDGET_NS = 200_000_000
 WARM_UP_ROUNDS = 4096

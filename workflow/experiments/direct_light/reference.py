@@ -11,59 +11,62 @@ from ..shared.box import BOX, GREY, LAMP, LAMP_RADIANCE, PROBE
 from ..shared.box_camera import render, truth, view
 from ..shared.estimators import ESTIMATORS, IN_THE_BOX, DirectLight, Uniforms, draws_per_round
 from ..shared.lamp_grid import lamp_integral, round_variances
-from ..shared.twister import Twister
-from ..shared.word_uniforms import uniforms_from_words
-from . import trials
-from .faults import FAULTS
-from .trials import LAMPS, RUN_ROUNDS, SAMPLE_ROUNDS, SAMPLE_SEED, SEEDS, SHADOW_SCENES, Trial, key
+from ..shared.uniforms import Twister, uniforms_from_words
+from . import scene
+from .controls import BUGS
+from .scene import LAMPS, RUN_ROUNDS, SAMPLE_ROUNDS, key
 
 Arrays = Iterator[tuple[str, ge.Array]]
 
 
 def reference(scale: ge.Scale) -> dict[str, ge.Array]:
-    seen = view(trials.IMAGE_SIDE)
-    images = [render(seen, name, trials.IMAGE_ROUNDS, trials.IMAGE_SEED) for name in ESTIMATORS]
-    arrays = truth(trials.IMAGE_SIDE, trials.IMAGE_GRID) | {"images": np.array(images)}
-    for trial, scene in LAMPS.items():
-        light = DirectLight(scene)
+    seen = view(scene.IMAGE_SIDE)
+    images = [render(seen, name, scene.IMAGE_ROUNDS, scene.IMAGE_SEED) for name in ESTIMATORS]
+    arrays = truth(scene.IMAGE_SIDE, scene.IMAGE_GRID) | {"images": np.array(images)}
+    for trial, box in LAMPS.items():
+        light = DirectLight(box)
         arrays[key("grids", trial)] = GREY * np.hstack(
-            [lamp_integral(light, PROBE, grid) for grid in trials.GRIDS]
+            [lamp_integral(light, PROBE, grid) for grid in scene.GRIDS]
         )
         arrays[key("sigma", trial)] = GREY * np.sqrt(round_variances(light, PROBE, 256)[:, 0])
-    arrays.update(observe("", DirectLight, trials.ALL_TRIALS))
-    for name, fault in FAULTS.items():
-        arrays.update(observe(name, fault.model, fault.trials))
+    arrays.update(observe("", DirectLight, scene.ALL_TRIALS))
+    for bug in BUGS:
+        arrays.update(observe(bug.name, **bug.options))
     arrays["bsdf_values"] = np.unique(GREY * _seeded_rounds(IN_THE_BOX, "bsdf"))
     arrays.update(_twins())
     return arrays
 
 
-def observe(prefix: str, model: type[DirectLight], wanted: Sequence[Trial]) -> Arrays:
-    for kind, estimator in wanted:
+def observe(prefix: str, model: type[DirectLight], tried: Sequence[scene.Trial]) -> Arrays:
+    for kind, estimator in tried:
         if kind in LAMPS:
             light = model(LAMPS[kind])
-            runs = [light.mean(estimator, PROBE, RUN_ROUNDS, Twister(s).uniforms) for s in SEEDS]
+            runs = [
+                light.mean(estimator, PROBE, RUN_ROUNDS, Twister(s).uniforms) for s in scene.SEEDS
+            ]
             result = GREY * np.hstack(runs)
         elif kind == "shadows":
-            samples = [_seeded_rounds(model(scene), estimator) for scene in SHADOW_SCENES.values()]
-            result = trials.shadow_counts(np.array(samples))
+            samples = [
+                _seeded_rounds(model(box), estimator) for box in scene.SHADOW_SCENES.values()
+            ]
+            result = scene.shadow_counts(np.array(samples))
         else:
             upward = np.repeat(PROBE.normals, 2, axis=1)
-            light = model(trials.ONLY_A_PLATE)
-            result = light.visible(PROBE.points, upward, trials.SEGMENT_LENGTHS)
+            light = model(scene.ONLY_A_PLATE)
+            result = light.visible(PROBE.points, upward, scene.SEGMENT_LENGTHS)
         yield key(prefix, kind, estimator), result
 
 
 def _seeded_rounds(light: DirectLight, estimator: str) -> ge.Array:
     shape = (1, SAMPLE_ROUNDS, draws_per_round(estimator))
-    return np.asarray(light.rounds(estimator, PROBE, Twister(SAMPLE_SEED).uniforms(shape))[0])
+    return np.asarray(light.rounds(estimator, PROBE, Twister(scene.SAMPLE_SEED).uniforms(shape))[0])
 
 
 def _twins() -> Arrays:
     """What the GPU's own numbers give in float64, and which BSDF samples graze the lamp's edge."""
     sample_words, run_words = (
-        Twister(SAMPLE_SEED).words(4 * SAMPLE_ROUNDS),
-        trials.GPU_WORDS.values(),
+        Twister(scene.SAMPLE_SEED).words(4 * SAMPLE_ROUNDS),
+        scene.GPU_WORDS.values(),
     )
     for estimator in ESTIMATORS:
         shape = (1, SAMPLE_ROUNDS, draws_per_round(estimator))
@@ -79,13 +82,13 @@ def _twins() -> Arrays:
 
 _EDGE_LAMPS = [
     DirectLight({LAMP: replace(BOX[LAMP], half_side=BOX[LAMP].half_side + change)})
-    for change in (trials.EDGE_BAND, -trials.EDGE_BAND)
+    for change in (scene.EDGE_BAND, -scene.EDGE_BAND)
 ]
 
 
 def _run_means(light: DirectLight, estimator: str, words: ge.Array) -> ge.Array:
     stream = _stream(words)
-    return np.hstack([light.mean(estimator, PROBE, RUN_ROUNDS, stream) for _ in SEEDS])
+    return np.hstack([light.mean(estimator, PROBE, RUN_ROUNDS, stream) for _ in scene.SEEDS])
 
 
 def _stream(words: ge.Array) -> Uniforms:

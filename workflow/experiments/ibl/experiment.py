@@ -2,7 +2,7 @@
 
 import gpu_evidence.api as ge
 
-from .checks import judge, judge_reference
+from .judge import judge, judge_reference
 from .plan import plan
 from .reference import reference
 

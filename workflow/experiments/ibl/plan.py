@@ -6,6 +6,7 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
+from .controls import GAIN_ONE, UPSIDE_DOWN
 from .scene import ALBEDO, BLOCKER_CENTRE, BLOCKER_RADIUS, HALF_VIEW, LAMBERT_GAIN, SIZE
 
 _TARGET = ge.Texture(SIZE, SIZE, "rgba32float")
@@ -20,7 +21,7 @@ _PIPELINE = ge.RenderPipeline(
         "blocker_radius": BLOCKER_RADIUS,
     },
 )
-_UPSIDE_DOWN = replace(_PIPELINE, shader=replace(_SHADER, patch={" * vec2f(1.0, -1.0)": ""}))
+_UPSIDE_DOWN = replace(_PIPELINE, shader=UPSIDE_DOWN.shader(_SHADER))
 
 
 def plan(reference: ge.Reference) -> ge.Plan:
@@ -41,8 +42,8 @@ def plan(reference: ge.Reference) -> ge.Plan:
     return ge.Plan(
         [
             ge.Case("ibl", right),
-            ge.Case("gain_one", [_shade(sky, gain=1), ge.Read("image", _TARGET)], control=True),
-            ge.Case("upside_down", upside_down, control=True),
+            GAIN_ONE.case([_shade(sky, gain=1), ge.Read("image", _TARGET)]),
+            UPSIDE_DOWN.case(upside_down),
         ],
         assets={
             "ibl": expected,

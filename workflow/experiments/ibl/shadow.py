@@ -7,7 +7,7 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.hemisphere import cosine_direction, tangent_frame
-from ..shared.twister import Twister
+from ..shared.uniforms import Twister
 from .scene import ALBEDO, BLOCKER_CENTRE, BLOCKER_RADIUS, SKY, radiance, shade
 
 Visibility = Callable[[ge.Array, ge.Array], ge.Array]

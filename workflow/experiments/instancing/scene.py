@@ -1,13 +1,11 @@
-"""A square grid of coloured quads, and its exact picture."""
+"""A square grid of coloured quads, and the article's order of samples."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 import gpu_evidence.api as ge
-
-from ..shared.colour import srgb_codes
-from ..shared.pixels import opaque
 
 SIZE = 512
 COUNTS = (64, 1024, 4096)
@@ -15,6 +13,11 @@ MODES = ("individual", "instanced")
 FILL = 0.72
 """A quad's width as a share of its cell's."""
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.float32)
+
+WARMUPS, ROUNDS, PAIRS = 8, 5, 12
+# One sample of 4,096 draws takes about 0.1 s on a software adapter.
+SOFTWARE_WARMUPS, SOFTWARE_PAIRS, SOFTWARE_FRAMES = 1, 1, 10
+UPLOADS = ("one_call", "many_calls")
 
 
 def grid_side(count: int) -> int:
@@ -33,32 +36,21 @@ def instances(count: int) -> ge.Array:
     return np.stack(np.broadcast_arrays(*offset, FILL / side, FILL / side, *colour), axis=-1)
 
 
-def quad_codes(count: int) -> ge.Array:
-    """The RGBA codes of each quad, as (row, column, channel)."""
-    side = grid_side(count)
-    return opaque(srgb_codes(instances(count)[:, 4:7])).reshape(side, side, 4)
-
-
-def distance_outside(count: int) -> ge.Array:
-    """Along one axis, how far each pixel centre lies outside its cell's quad, in pixels."""
-    cell = SIZE / grid_side(count)
-    return np.asarray(np.abs((np.arange(SIZE) + 0.5) % cell - cell / 2) - FILL * cell / 2)
-
-
-def picture(count: int) -> ge.Array:
-    cell = ((np.arange(SIZE) + 0.5) * grid_side(count) / SIZE).astype(int)
-    inside = distance_outside(count) < 0
-    image: ge.Array = quad_codes(count)[np.ix_(cell, cell)]
-    image[~np.outer(inside, inside), :3] = 0
-    return image
-
-
 def centre_pixels(image: ge.Array, count: int) -> ge.Array:
     side = grid_side(count)
     centres = ((np.arange(side) + 0.5) * SIZE / side).astype(int)
     return np.asarray(image[np.ix_(centres, centres)])
 
 
-def reference(scale: ge.Scale) -> dict[str, ge.Array]:
-    images = {f"image_{count}": picture(count) for count in COUNTS}
-    return images | {f"quads_{count}": quad_codes(count) for count in COUNTS}
+def alternating(pair: Sequence[str], warmups: int, pairs: int) -> list[str]:
+    """Warm-ups, then rounds of pairs. In pair j of round k the first leads when j + k is even."""
+    order = [*pair] * warmups
+    for k in range(ROUNDS):
+        for j in range(pairs):
+            order += pair if (j + k) % 2 == 0 else reversed(pair)
+    return order
+
+
+DRAW_ORDER = alternating(MODES, WARMUPS, PAIRS)
+SOFTWARE_DRAW_ORDER = alternating(MODES, SOFTWARE_WARMUPS, SOFTWARE_PAIRS)
+UPLOAD_ORDER = alternating(UPLOADS, warmups=0, pairs=1)

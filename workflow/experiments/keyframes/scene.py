@@ -7,6 +7,8 @@ import gpu_evidence.api as ge
 
 from ..shared.quaternion import about
 
+SIZE = 256
+
 Z_AXIS = (0, 0, 1)
 TIP = (1, 0, 0)
 DURATION = 2
@@ -42,3 +44,10 @@ def nlerp_speeds(arc_degrees: float) -> ge.Array:
     u, half = SPEED_TIMES / DURATION, np.radians(arc_degrees) / 2
     turned = 2 * np.arctan2(u * np.sin(half), 1 - u + u * np.cos(half))
     return np.asarray(np.degrees(np.diff(turned)) / SPEED_STEP)
+
+
+def middle_picture() -> ge.Array:
+    """At 180 degrees the rod's edges lie at columns 25.6 and 128, and rows 122.88 and 133.12."""
+    image = np.full((SIZE, SIZE, 4), BLACK, np.uint8)
+    image[123:133, 26:128] = GREEN
+    return image

@@ -5,19 +5,18 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.fresnel import fresnel_conductor
-from ..shared.twister import Twister
-from ..shared.word_uniforms import uniforms_from_words
-from .faults import FAULTS, PARTS, Part
+from ..shared.uniforms import Twister, uniforms_from_words
+from .controls import BUGS
 from .interface import EVENT_DRAWS, EVENT_SEEDS, EVENT_WORDS, UPRIGHT, Glass, Rays, rays
 from .metal import CONDUCTOR_QUERIES, Metal, swapped_brdfs, white_spheres
-from .precision import EVENT_BAND, FLOAT32, FLOAT64
+from .scene import EVENT_BAND, FLOAT32, FLOAT64, PARTS, Part
 
 
 def reference(scale: ge.Scale) -> dict[str, ge.Array]:
     glass = Glass()
-    arrays: dict[str, ge.Array] = {part: _measure(part, glass, Metal()) for part in PARTS}
-    for name, fault in FAULTS.items():
-        arrays[f"{name}/{fault.part}"] = _measure(fault.part, fault.glass(), fault.metal())
+    arrays: dict[str, ge.Array] = {part: _measure(part) for part in PARTS}
+    for bug in BUGS:
+        arrays[f"{bug.name}/{bug.options['part']}"] = _measure(**bug.options)
     cases = Rays(*(column[UPRIGHT] for column in rays(FLOAT64.critical_step)))
     seeded = np.array([Twister(seed).uniforms(EVENT_DRAWS) for seed in EVENT_SEEDS])
     shared = uniforms_from_words(EVENT_WORDS.values()).reshape(seeded.shape)
@@ -32,7 +31,7 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
     }
 
 
-def _measure(part: Part, glass: Glass, metal: Metal) -> ge.Array:
+def _measure(part: Part, glass: type[Glass] = Glass, metal: type[Metal] = Metal) -> ge.Array:
     if part == "scattered":
-        return glass.scatter(rays(FLOAT64.critical_step))
-    return metal.normalisation() if part == "normalisation" else metal.energy()
+        return glass().scatter(rays(FLOAT64.critical_step))
+    return metal().normalisation() if part == "normalisation" else metal().energy()

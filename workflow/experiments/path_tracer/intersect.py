@@ -21,7 +21,7 @@ def outward_normals(shape: Shape, points: ge.Array) -> ge.Array:
     if shape.form <= Form.RECTANGLE:
         local[:2], local[2] = 0, 1
     elif shape.form == Form.BOX:
-        local *= abs(local) == abs(local).max(axis=0)
+        local = np.where(abs(local) == abs(local).max(axis=0), local, 0)
     return unit(linear.T @ local)
 
 

@@ -1,19 +1,16 @@
 """The same estimator in float64, with random numbers of its own. Its shadow rays test walls too."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 import gpu_evidence.api as ge
 
-from .estimate import WIDTH, Estimate
+from .checks import Estimate
 from .intersect import distances, dot, outward_normals, unit
 from .scatter import respond, scatter
-from .scene import EYE, HALF_VIEW, ROULETTE_DEPTH, Kind, Material, Scene
-from .scenes import SCENES
+from .scene import EYE, HALF_VIEW, ROULETTE_DEPTH, SAMPLES, SCENES, WIDTH, Kind, Material, Scene
 
-SAMPLES: Mapping[ge.Scale, int] = {"quick": 36, "full": 144}
 _SAMPLES_AT_ONCE = 12
 _SURFACE_GAP = 1e-9
 
@@ -84,7 +81,9 @@ def _extend(
         onward.append((part.ids, origin, direction, part.throughput * weight, density))
     paths = _Paths(*(np.concatenate(field, axis=-1) for field in zip(*onward, strict=True)))
     brightest = paths.throughput.max(axis=0)
-    survival = np.minimum(brightest, 0.95) if depth + 1 >= ROULETTE_DEPTH else 1.0 * (brightest > 0)
+    survival = np.where(brightest > 0, 1.0, 0.0)
+    if depth + 1 >= ROULETTE_DEPTH:
+        survival = np.minimum(brightest, 0.95)
     survives = rng.random(len(survival)) < survival
     paths = paths.where(survives)
     paths.throughput /= survival[survives]
@@ -103,7 +102,7 @@ def _direct_light(
     lit = (facing > 0) & (distances(scene.shapes, origin, to_light).min(axis=0) > 1 - 1e-6)
     density = dot(to_light, to_light) / np.where(lit, facing, 1)
     value, by_bsdf = respond(material, normal, -at.direction, incident)
-    weight = lit * _power_heuristic(density, by_bsdf) / density
+    weight = np.where(lit, _power_heuristic(density, by_bsdf) / density, 0)
     return np.asarray(at.throughput * value * np.outer(scene.radiance, weight))
 
 

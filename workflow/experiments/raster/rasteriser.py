@@ -87,4 +87,4 @@ def _to_screen(clip: ge.Array, subpixels: int | None) -> ge.Array:
 def _shade(auxiliary: ge.Array) -> ge.Array:
     texel = np.clip(np.floor(TEXTURE_SIZE * auxiliary[..., :2]), 0, TEXTURE_SIZE - 1).astype(int)
     encoded = srgb_codes(texture()[..., :3] / 255)
-    return opaque(encoded[texel[..., 1], texel[..., 0]] * (auxiliary[..., 3:] > 0))
+    return opaque(np.where(auxiliary[..., 3:] > 0, encoded[texel[..., 1], texel[..., 0]], 0))

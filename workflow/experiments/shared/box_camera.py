@@ -14,7 +14,7 @@ from .box import ALBEDOS, BOX, LAMP, LAMP_RADIANCE, Surfaces, nearest_hit, requi
 from .colour import radiance_codes
 from .estimators import IN_THE_BOX
 from .lamp_grid import lamp_integral, round_variances
-from .twister import Twister
+from .uniforms import Twister
 
 EYE = np.reshape((0.0, 0.0, 3.2), (3, 1))
 FIELD_OF_VIEW = 0.75
@@ -50,7 +50,7 @@ def render(seen: View, estimator: str, rounds: int, seed: int) -> ge.Array:
 
 def radiance(faces: ge.Array, estimates: ge.Array) -> ge.Array:
     """Linear RGB of shape (..., side, side, 3), from arrays of shape (..., pixels)."""
-    rgb = ALBEDOS[faces] * estimates[..., None] + LAMP_RADIANCE * (faces == LAMP)[..., None]
+    rgb = np.where((faces == LAMP)[..., None], LAMP_RADIANCE, ALBEDOS[faces] * estimates[..., None])
     side = round(faces.shape[-1] ** 0.5)
     return np.asarray(rgb.reshape(*rgb.shape[:-2], side, side, 3))
 

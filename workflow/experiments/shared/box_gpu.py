@@ -1,7 +1,5 @@
 """Steps that run the estimators in the box on the GPU, and the reading of what they save."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 import gpu_evidence.api as ge
@@ -18,6 +16,7 @@ BOX_FILES = (
     "../shared/estimators.wgsl",
 )
 ROUNDS_PER_WORKGROUP = 4096
+PROBE_SHADER = ge.Shader([*BOX_FILES, "../shared/box_probe.wgsl"])
 RENDER = ge.ComputePipeline(ge.Shader([*BOX_FILES, "../shared/box_render.wgsl"]), "render")
 
 
@@ -39,11 +38,6 @@ def job(
     counts = np.array([ESTIMATORS.index(estimator), rounds, seed, side], np.uint32)
     contents = np.concatenate([reals.view(np.uint32), counts])
     return ge.Buffer(contents, "UNIFORM | COPY_DST", label=label)
-
-
-def probe_pipeline(patch: Mapping[str, str]) -> ge.ComputePipeline:
-    shader = ge.Shader([*BOX_FILES, "../shared/box_probe.wgsl"], patch=patch)
-    return ge.ComputePipeline(shader, "probe")
 
 
 def probe_sums(

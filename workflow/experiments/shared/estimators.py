@@ -8,16 +8,7 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from .box import (
-    BOX,
-    LAMP,
-    LAMP_RADIANCE,
-    MARGIN,
-    Scene,
-    Surfaces,
-    require_count,
-    unblocked,
-)
+from .box import BOX, LAMP, LAMP_RADIANCE, MARGIN, Scene, Surfaces, require_count, unblocked
 from .hemisphere import cosine_direction
 
 ESTIMATORS = ("bsdf", "light", "mis")
@@ -77,7 +68,7 @@ class DirectLight:
         for component, offset in zip(directions, (x, y, z), strict=True):
             np.divide(offset, distance, out=component)
         lit, light_density, bsdf_density = self._arrival(at, directions, distance)
-        value = lit * (LAMP_RADIANCE * bsdf_density / light_density)
+        value = np.where(lit, LAMP_RADIANCE * bsdf_density / light_density, 0)
         return Sample(value, light_density, bsdf_density)
 
     def bsdf_sample(self, at: Surfaces, u: ge.Array, v: ge.Array) -> Sample:
@@ -87,7 +78,7 @@ class DirectLight:
         aimed = (distance > MARGIN) & lamp.covers(points, directions, distance)
         # A ray that misses gets no length, which spares it the shadow test.
         lit, *densities = self._arrival(at, directions, np.where(aimed, distance, 0))
-        return Sample(LAMP_RADIANCE * (aimed & lit), *densities)
+        return Sample(np.where(aimed & lit, LAMP_RADIANCE, 0), *densities)
 
     def _arrival(
         self, at: Surfaces, directions: ge.Array, distance: ge.Array

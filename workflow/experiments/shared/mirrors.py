@@ -42,7 +42,7 @@ def trace(ids: ge.Array, width: int) -> ge.Array:
     twice = once & second_hits(points, onward)
     throughput = np.where(once[:, None], reflectances(ids, width), 1.0)
     throughput[twice] *= SECOND_REFLECTANCE
-    reflections = once.astype(int) + twice
+    reflections = np.count_nonzero([once, twice], axis=0)
     leaving = np.array([VIEW, onward, reflect(onward, SECOND_NORMAL)])[reflections]
     return np.column_stack([throughput * sky(leaving), reflections])
 

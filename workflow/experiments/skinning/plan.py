@@ -1,24 +1,19 @@
 """One thread a vertex. The host builds each palette in float64 and rounds it once."""
 
-from dataclasses import replace
-
 import numpy as np
 
 import gpu_evidence.api as ge
 
 from ..shared.transforms import by_columns, homogeneous
-from .bugs import BUGS, Preparation, correct
+from .controls import NO_BOUNDS_CHECK, PALETTE_BUGS, Preparation
 from .plots import CAMERA
-from .scene import RING_WEIGHTS, cylinder, edges, rigs, ring_radius, twisted
+from .scene import GUARD, RING_WEIGHTS, correct, cylinder, edges, rigs, ring_radius, twisted
 from .skin import Skin
-
-GUARD = -7.0
-"""Fills the output beforehand; the threads past the last vertex must leave it."""
 
 _WORKGROUP = 64
 _SHADER = ge.Shader("skin.wgsl")
 _PIPELINE = ge.ComputePipeline(_SHADER)
-_UNBOUNDED = ge.ComputePipeline(replace(_SHADER, patch={"id.x >= arrayLength(&points)": "false"}))
+_UNBOUNDED = ge.ComputePipeline(NO_BOUNDS_CHECK.shader(_SHADER))
 _SLIDER_DEGREES = range(0, 181, 5)
 
 
@@ -27,8 +22,8 @@ def plan(reference: ge.Reference) -> ge.Plan:
     return ge.Plan(
         [
             ge.Case("skin", _all_rigs(correct, reference=reference)),
-            *(ge.Case(name, _all_rigs(bug), control=True) for name, bug in BUGS.items()),
-            ge.Case("no_bounds_check", _all_rigs(correct, _UNBOUNDED), control=True),
+            *(bug.case(_all_rigs(**bug.options)) for bug in PALETTE_BUGS),
+            NO_BOUNDS_CHECK.case(_all_rigs(correct, _UNBOUNDED)),
         ],
         actions={"twist": _skin("posed", cylinder().points, slots, palette, _PIPELINE)},
         assets=_assets(reference),
@@ -86,7 +81,8 @@ def _assets(reference: ge.Reference) -> dict[str, ge.Array]:
         "camera": CAMERA.astype(np.float32),
         "radii": np.array([ring_radius(RING_WEIGHTS, d) for d in _SLIDER_DEGREES], np.float32),
     }
-    for name, prepare in {"none": correct, **BUGS}.items():
+    wrong = {bug.name: bug.options["prepare"] for bug in PALETTE_BUGS}
+    for name, prepare in {"none": correct, **wrong}.items():
         assets[f"{name}_slots"] = _slots(prepare(poses[0])[0])
         assets[f"{name}_palettes"] = by_columns(np.array([prepare(rig)[1] for rig in poses]))
     return assets

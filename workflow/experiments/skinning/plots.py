@@ -11,6 +11,7 @@ from .scene import HEIGHT, RING_WEIGHTS, RINGS, SPOKES, TWISTS, edges, radii, ri
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+
 _ELEVATION = np.radians(18)
 CAMERA = np.array([(1, 0, 0), (0, np.sin(_ELEVATION), np.cos(_ELEVATION))])
 """An orthographic view from slightly above: world to (right, up)."""

@@ -5,8 +5,8 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.sections import flatten
-from .bugs import BUGS, correct
-from .scene import cylinder, rigs, triangles
+from .controls import PALETTE_BUGS
+from .scene import correct, cylinder, rigs, triangles
 from .skin import bind_inverse, blend, pose
 
 
@@ -22,8 +22,8 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
         for name, rig in poses.items()
     }
     wrong = {
-        bug: {name: blend(*prepare(rig)) for name, rig in poses.items()}
-        for bug, prepare in BUGS.items()
+        bug.name: {name: blend(*bug.options["prepare"](rig)) for name, rig in poses.items()}
+        for bug in PALETTE_BUGS
     }
     return flatten(
         {

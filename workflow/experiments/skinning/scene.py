@@ -8,13 +8,16 @@ from numpy.typing import ArrayLike
 import gpu_evidence.api as ge
 
 from ..shared.transforms import rotation_z, translation
-from .skin import Skin
+from .skin import Skin, bind_inverse
 
 RINGS, SPOKES, HEIGHT = 9, 24, 2
 RING_WEIGHTS = np.linspace(0, 1, RINGS)
 """The upper bone's weight in each ring."""
 TWISTS = (0, 90, 180)
 HAND_RESULT = (0.5, 1.5, 0)
+
+GUARD = -7.0
+"""Fills the output beforehand; the threads past the last vertex must leave it."""
 
 
 @dataclass(frozen=True)
@@ -86,3 +89,7 @@ def _two_bones(skin: Skin, offset: ge.Array, degrees: float) -> Rig:
     root = np.eye(4)
     child = root @ offset @ rotation_z(np.radians(degrees))
     return Rig(skin, np.array([root, root @ offset]), np.array([root, child]))
+
+
+def correct(rig: Rig) -> tuple[Skin, ge.Array]:
+    return rig.skin, rig.world @ bind_inverse(rig.bind)

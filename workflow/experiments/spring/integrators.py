@@ -47,17 +47,6 @@ def semi_implicit(spring: Spring, h: float, x: float, v: float) -> State:
     return x + h * v, v
 
 
-def position_first(spring: Spring, h: float, x: float, v: float) -> State:
-    """A bug here. It is also what explicit Euler becomes when it updates in place."""
-    x += h * v
-    return x, v + h * spring.acceleration(x)
-
-
-def damped_explicit(spring: Spring, h: float, x: float, v: float) -> State:
-    """A bug here: at h = 0.05 this much damping hides the growth."""
-    return x + h * v, v + h * (spring.acceleration(x) - 0.2 * v / spring.mass)
-
-
 def simulate(method: Method, spring: Spring, h: float, steps: int, start: State) -> ge.Array:
     """Every state, the first included."""
     _require_positive(h=h)

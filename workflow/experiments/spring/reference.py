@@ -5,27 +5,22 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.sections import flatten
-from .integrators import Method, damped_explicit, explicit, position_first, semi_implicit, simulate
-from .scene import JOBS, METHODS, RUNS, SPRING, exact, times
-
-_PAIRS: dict[str, tuple[Method, Method]] = {
-    "states": (explicit, semi_implicit),
-    "updated_in_place": (position_first, semi_implicit),
-    "position_first": (explicit, position_first),
-    "hidden_damping": (damped_explicit, semi_implicit),
-}
+from .controls import BUGS
+from .integrators import Method, explicit, semi_implicit, simulate
+from .scene import JOBS, RUNS, SPRING, exact, times
 
 
 def reference(scale: ge.Scale) -> dict[str, ge.Array]:
-    sections = {title: _run_jobs(pair) for title, pair in _PAIRS.items()}
-    states = sections["states"]
+    states = _run_jobs()
+    sections = {"states": states} | {bug.name: _run_jobs(**bug.options) for bug in BUGS}
     table = {name: _rows(states[name], job.h) for name, job in RUNS.items()}
     return flatten(sections | {"table": table})
 
 
-def _run_jobs(pair: tuple[Method, Method]) -> dict[str, ge.Array]:
+def _run_jobs(**replaced: Method) -> dict[str, ge.Array]:
+    methods = {"explicit": explicit, "semi_implicit": semi_implicit, **replaced}
     return {
-        name: simulate(pair[METHODS.index(job.method)], job.spring, job.h, job.steps, job.start)
+        name: simulate(methods[job.method], job.spring, job.h, job.steps, job.start)
         for name, job in JOBS.items()
     }
 

@@ -7,7 +7,7 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared import mirrors
-from .batches import batched_timings, queue_verdict
+from .judge import batched_timings, queue_verdict
 from .scene import CONDITIONS, MODES, RAYS, WIDTH, material_addresses, material_table, thread_order
 
 
@@ -45,7 +45,7 @@ def _render(
     light = np.where(
         twice[:, None], mirrors.SECOND_REFLECTANCE * mirrors.sky(upward), mirrors.sky(onward)
     )
-    results[ids] = np.column_stack([materials[addresses[ids], :3] * light, 1 + twice])
+    results[ids] = np.column_stack([materials[addresses[ids], :3] * light, np.where(twice, 2, 1)])
     return {"results": results}
 
 

@@ -1,42 +1,22 @@
 """Four conditions, each checked and timed; then the faults and a recovery, on the same buffers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 import gpu_evidence.api as ge
 
 from . import scene
+from .controls import BUGS
 from .scene import CONDITIONS, COUNTERS, GUARDS, MODES, RAYS, SENTINEL, WIDTH, WORKGROUP
 
 SHADER = ge.Shader(["../shared/mirrors.wgsl", "wavefront.wgsl"])
 STATE_BYTES = 48
 
 
-@dataclass(frozen=True)
-class Fault:
-    bug: str
-    capacity: int = RAYS
-    first_count: int = 0
-    switch: int = 0
-
-
-FAULTS = {
-    "capacity_17": Fault("the queue holds 17 rays", capacity=17),
-    "stale_counter": Fault("the count starts at 11", first_count=11),
-    "tail": Fault("the three threads without a ray write a result", switch=1),
-    "slot_for_id": Fault("stage 2 writes to the ray's slot, not to its id", switch=2),
-    "capacity_8000": Fault("the queue holds 8,000 rays", capacity=8000),
-}
-
-
 def plan(reference: ge.Reference) -> ge.Plan:
     program = _Program(reference)
     faults = [
-        ge.Case(
-            name, [*program.run(CONDITIONS[0], "queue", fault), *program.reads("")], control=True
-        )
-        for name, fault in FAULTS.items()
+        bug.case([*program.run(CONDITIONS[0], "queue", **bug.options), *program.reads("")])
+        for bug in BUGS
     ]
     recovery = ge.Case("recovery", [*program.run(CONDITIONS[0], "queue"), *program.reads("")])
     return ge.Plan([*map(program.timed_condition, CONDITIONS), *faults, recovery])
@@ -76,32 +56,34 @@ class _Program:
             ge.Clear(self._results),
         ]
 
-    def run(self, condition: str, mode: str, fault: Fault | None = None) -> list[ge.Step]:
-        fault = fault or Fault("none")
+    def run(
+        self, condition: str, mode: str, capacity: int = RAYS, first_count: int = 0, switch: int = 0
+    ) -> list[ge.Step]:
         order, layout = condition.split("/")
-        parameters = [RAYS, fault.capacity, layout == "permuted", fault.switch]
+        parameters = [RAYS, capacity, layout == "permuted", switch]
         threads = scene.thread_order(order, self._reference["survivors"])
         return [
             ge.Write(self._parameters, np.array(parameters, np.uint32)),
             ge.Write(self._order, threads.astype(np.uint32)),
             ge.Write(self._materials, scene.material_table(layout).astype(np.float32)),
             ge.Submit(self._resets),
-            ge.Write(self._counters, np.array([fault.first_count], np.uint32)),
+            ge.Write(self._counters, np.array([first_count], np.uint32)),
             ge.Submit(self._stages[mode]),
         ]
 
     def reads(self, prefix: str, shown: bool = False) -> list[ge.Read]:
         expected = np.pad(self._reference["results"], ((0, GUARDS), (0, 0))).astype(np.float32)
-        image = expected[: WIDTH * WIDTH].reshape(WIDTH, WIDTH, 4)
-        picture = ge.Read(
-            "image", self._results, "float32", image.shape, expect=image, display="linear"
-        )
-        return [
+        reads = [
             ge.Read(f"{prefix}results", self._results, "float32", expected.shape, expect=expected),
             ge.Read(f"{prefix}queue", self._queue, "uint32"),
             ge.Read(f"{prefix}counters", self._counters, "uint32", len(COUNTERS)),
-            *[picture] * shown,
         ]
+        if shown:
+            image = expected[: WIDTH * WIDTH].reshape(WIDTH, WIDTH, 4)
+            reads.append(
+                ge.Read("image", self._results, shape=image.shape, expect=image, display="linear")
+            )
+        return reads
 
     def timed_condition(self, condition: str) -> ge.Case:
         steps: list[ge.Step] = []

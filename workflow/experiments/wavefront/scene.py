@@ -24,7 +24,9 @@ CONDITIONS = [f"{order}/{layout}" for order, layout in product(ORDERS, ("sequent
 
 WARMUP = list(MODES) * 4
 PAIRS = 30
-MEASURED = [mode for pair in range(PAIRS) for mode in MODES[:: -1 if pair % 2 else 1]]
+MEASURED = [mode for pair in range(PAIRS) for mode in (MODES[::-1] if pair % 2 else MODES)]
+
+NS_PER_MS = 1e6
 
 
 def thread_order(order: str, survivors: ge.Array) -> ge.Array:

@@ -1,0 +1,39 @@
+"""The 72 images, the tests of each layer and the runs of the path probe."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+from ..shared.estimators import ESTIMATORS
+
+SIDE = 32
+GRID, COARSE_GRID = 128, 64
+ROUNDS = (16, 64, 256)
+SEEDS = range(1, 9)
+WALL_PIXELS = (924,)
+"""The one edge pixel that the source's data shade as a wall."""
+
+Group = tuple[str, int]
+"""An estimator and its rounds a pixel."""
+GROUPS: list[Group] = list(product(ESTIMATORS, ROUNDS))
+
+EYE, FORWARD = (0.0, 0.0, 3.0), (0.0, 0.0, -1.0)
+ALBEDO, MID_GREY = 0.6, 0.5
+FURNACE_CELLS = 64
+SAMPLING_SEED, SAMPLING_ROUNDS = 17, 262144
+
+
+LAYERS = ("geometry", "material", "output", "sampling")
+
+
+class Runs(NamedTuple):
+    seeds: Sequence[int]
+    paths: int
+    depth: int | None
+
+
+PATH_RUNS = {
+    "references": Runs((101, 102), 262144, None),
+    "unlimited": Runs(SEEDS, 16384, None),
+    "depth_2": Runs(SEEDS, 16384, 2),
+}

@@ -102,7 +102,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     face_checks = [faces_agree(grid_faces, expected_faces)]
     reason = "1e-7 + 5e-5 of the value: f32 hit points, and sums that pass 93 additions"
     yield ge.close_image(
-        "reference_image", grid, expected, 1e-7 + 5e-5 * expected, reason, display=radiance_codes
+        "reference_image", grid, expected, 1e-7 + ge.relative(5e-5), reason, display=radiance_codes
     )
     image_mse = checks.mse(grid - expected)
 

@@ -81,7 +81,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     for name in (key("grids", trial) for trial in LAMPS):
         reason = "relative 5e-5: a term meets up to 285 additions of f32, which can cost 3.4e-5"
         integrals = run["probe"][name][:, 0]
-        yield ge.close(name, integrals, reference[name], 5e-5 * reference[name], reason)
+        yield ge.close(name, integrals, reference[name], ge.relative(5e-5), reason)
     means = {estimator: result("", ("mean", estimator)) for estimator in ESTIMATORS}
     for estimator in ESTIMATORS:
         yield _same_samples(reference, estimator, run["probe"][key("shadows", estimator)][0])
@@ -125,7 +125,7 @@ def _same_samples(reference: ge.Reference, estimator: str, samples: ge.Array) ->
         " BSDF samples within 2e-3 of the lamp's edge are left out"
     )
     name = key("same_samples", estimator)
-    return ge.close(name, samples[clear], twin[clear], 1e-5 * twin[clear], reason)
+    return ge.close(name, samples[clear], twin[clear], ge.relative(1e-5), reason)
 
 
 def _same_means(reference: ge.Reference, estimator: str, means: ge.Array) -> ge.Check:

@@ -1,11 +1,10 @@
 struct Lighting {
-  constant: vec4f,
-  along_x: vec4f,
-  along_y: vec4f,
-  along_z: vec4f,
-  albedo: vec4f,
-  // x: what the cosine lobe leaves of a linear sky, 2/3.
-  gain: vec4f,
+  constant: vec3f,
+  // A column for each of x, y and z.
+  linear: mat3x3f,
+  albedo: vec3f,
+  // What the cosine lobe leaves of a linear sky, 2/3.
+  gain: f32,
 }
 
 @group(0) @binding(0) var<uniform> lighting: Lighting;
@@ -30,6 +29,6 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     return vec4f(0.0, 0.0, 0.0, 1.0);
   }
   let normal = vec3f(point, sqrt(height_squared));
-  let linear = mat3x3f(lighting.along_x.rgb, lighting.along_y.rgb, lighting.along_z.rgb) * normal;
-  return vec4f(lighting.albedo.rgb * (lighting.constant.rgb + lighting.gain.x * linear), 1.0);
+  let light = lighting.constant + lighting.gain * (lighting.linear * normal);
+  return vec4f(lighting.albedo * light, 1.0);
 }

@@ -56,6 +56,7 @@ def plan(reference: ge.Reference) -> ge.Plan:
 def _shade(
     coefficients: ge.Array, gain: float = LAMBERT_GAIN, pipeline: ge.RenderPipeline = _PIPELINE
 ) -> ge.RenderPass:
-    rows = np.vstack([coefficients, ALBEDO, (gain, 0, 0)])
-    uniform = ge.Buffer(np.insert(rows, 3, 0, axis=1).astype(np.float32), "UNIFORM")
+    sky = {"constant": coefficients[0], "linear": coefficients[1:].T}
+    lighting = ge.pack(_SHADER, "Lighting", {**sky, "albedo": ALBEDO, "gain": gain})
+    uniform = ge.Buffer(lighting, "UNIFORM")
     return ge.RenderPass([ge.Attachment(_TARGET)], [ge.Draw(pipeline, 3, bindings={0: uniform})])

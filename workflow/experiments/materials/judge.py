@@ -104,7 +104,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     brdfs, expected = case["swapped"][..., :3], reference["swapped"]
     reason = "relative 1e-4: D magnifies the f32 error of the half vector by up to 4 / alpha"
     yield ge.close("reciprocal", brdfs[:, :, 0], brdfs[:, :, 1], 1e-4 * expected[:, :, 0], reason)
-    yield ge.close("brdf_values", brdfs, expected, 1e-4 * expected, reason)
+    yield ge.close("brdf_values", brdfs, expected, ge.relative(1e-4), reason)
     yield from _same_events(reference, case)
     yield from _spheres(reference, case)
 
@@ -137,10 +137,10 @@ def _spheres(reference: ge.Reference, case: ge.CaseResult) -> ge.Findings:
     yield ge.equal("coverage", red >= 0, reference["white_spheres"] >= 0, reason)
     reason = "1e-5 + 1e-3 of the value: cosines near the outline and the terminator cancel in f32"
     actual, expected = np.hstack(list(np.maximum(red, 0))), np.hstack(list(colours[..., 0]))
-    tolerance = 1e-5 + 1e-3 * expected
+    tolerance = 1e-5 + ge.relative(1e-3)
     yield ge.close_image("spheres", actual, expected, tolerance, reason, display=radiance_codes)
     row = colours[0, COLOUR_ROW]
-    yield ge.close("sphere_colours", case["row"][:, :3], row, 1e-5 + 1e-3 * row, reason)
+    yield ge.close("sphere_colours", case["row"][:, :3], row, tolerance, reason)
     yield highlight_check(red)
 
 

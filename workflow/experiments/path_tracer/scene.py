@@ -103,23 +103,6 @@ class Scene:
         """The override constants: where the shapes of each form end."""
         return {f"{form.name}_END": sum(s.form <= form for s in self.shapes) for form in Form}
 
-    def uniform(self) -> ge.Array:
-        corner, u, v, area_normal = self.light
-        rows = np.zeros((6 + 3 * MOST_SHAPES, 4), np.float32)
-        rows[:6, :3] = EYE, corner, u, v, area_normal, self.radiance
-        rows[0, 3] = HALF_VIEW
-        rows[1:3, 3].view(np.uint32)[:] = self.depth, ROULETTE_DEPTH
-        rows[6 : 6 + 3 * len(self.shapes)] = np.vstack([shape.to_unit for shape in self.shapes])
-        return rows
-
-    def surfaces(self) -> ge.Array:
-        rows = [
-            [*shape.to_unit, (*material.values, material.kind), (*material.k, material.alpha)]
-            for shape in self.shapes
-            for material in [shape.material]
-        ]
-        return np.array(rows, np.float32)
-
 
 _WHITE = Material(Kind.LAMBERT, (0.885809, 0.698859, 0.666422))
 _GREEN = Material(Kind.LAMBERT, (0.105421, 0.37798, 0.076425))

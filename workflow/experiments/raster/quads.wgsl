@@ -1,6 +1,6 @@
 struct Object {
   matrix: mat4x4f,
-  id: vec4f,
+  id: f32,
 }
 
 @group(0) @binding(0) var<uniform> object: Object;
@@ -25,5 +25,5 @@ fn vertex_main(@location(0) position: vec3f, @location(1) uv: vec2f) -> Interpol
 @fragment
 fn fragment_main(fragment: Interpolated) -> Attachments {
   let texel = textureSample(texels, nearest, fragment.uv).rgb;
-  return Attachments(vec4f(srgb(texel), 1.0), vec4f(fragment.uv, fragment.position.z, object.id.x));
+  return Attachments(vec4f(srgb(texel), 1.0), vec4f(fragment.uv, fragment.position.z, object.id));
 }

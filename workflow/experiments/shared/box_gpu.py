@@ -31,12 +31,16 @@ def job(
 ) -> ge.Buffer:
     """The `Job` of estimators.wgsl."""
     lamp, plate = scene.get(LAMP), scene.get(PLATE)
-    reals = np.zeros(8, np.float32)
-    reals[:3] = (lamp.level, lamp.half_side, lamp.facing) if lamp else 0
-    reals[3:5] = (plate.level, plate.half_side) if plate else 0
-    reals[5] = FLOOR in scene
-    counts = np.array([ESTIMATORS.index(estimator), rounds, seed, side], np.uint32)
-    contents = np.concatenate([reals.view(np.uint32), counts])
+    box = {
+        "lamp_level": lamp.level if lamp else 0,
+        "lamp_half_side": lamp.half_side if lamp else 0,
+        "lamp_facing": lamp.facing if lamp else 0,
+        "plate_level": plate.level if plate else 0,
+        "plate_half_side": plate.half_side if plate else 0,
+        "walls": FLOOR in scene,
+    }
+    work = {"estimator": ESTIMATORS.index(estimator), "rounds": rounds, "seed": seed, "side": side}
+    contents = ge.pack(PROBE_SHADER, "Job", {"scene": box, **work})
     return ge.Buffer(contents, "UNIFORM | COPY_DST", label=label)
 
 

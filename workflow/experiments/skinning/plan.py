@@ -31,8 +31,7 @@ def plan(reference: ge.Reference) -> ge.Plan:
 
 
 def _slots(skin: Skin) -> ge.Array:
-    weight_bits = np.ascontiguousarray(skin.weights, np.float32).view(np.uint32)
-    return np.hstack([skin.joints.astype(np.uint32), weight_bits])
+    return ge.pack(_SHADER, "Slots", {"joints": skin.joints, "weights": skin.weights})
 
 
 def _skin(

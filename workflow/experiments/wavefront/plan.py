@@ -60,10 +60,12 @@ class _Program:
         self, condition: str, mode: str, capacity: int = RAYS, first_count: int = 0, switch: int = 0
     ) -> list[ge.Step]:
         order, layout = condition.split("/")
-        parameters = [RAYS, capacity, layout == "permuted", switch]
+        parameters = {"rays": RAYS, "capacity": capacity, "permuted": layout == "permuted"}
         threads = scene.thread_order(order, self._reference["survivors"])
         return [
-            ge.Write(self._parameters, np.array(parameters, np.uint32)),
+            ge.Write(
+                self._parameters, ge.pack(SHADER, "Parameters", parameters | {"fault": switch})
+            ),
             ge.Write(self._order, threads.astype(np.uint32)),
             ge.Write(self._materials, scene.material_table(layout).astype(np.float32)),
             ge.Submit(self._resets),

@@ -57,6 +57,7 @@ from .resources import (
 )
 from .results import CaseResult, Reference, Run
 from .shaders import Shader
+from .tolerances import Tolerance, relative, ulps
 from .walkthrough import (
     CaptureDownload,
     CaptureScreenshot,
@@ -134,6 +135,7 @@ __all__ = [
     "Submit",
     "Texture",
     "Timing",
+    "Tolerance",
     "Variant",
     "VertexLayout",
     "WaitForText",
@@ -153,6 +155,8 @@ __all__ = [
     "judge_pairs",
     "pack",
     "refuses",
+    "relative",
+    "ulps",
     "under",
     "unpack",
 ]

@@ -10,6 +10,7 @@ import gpu_evidence.api as ge
 from ..shared.box import CEILING, GREY, LIFT, WALLS
 from ..shared.box_camera import radiance
 from ..shared.estimators import ESTIMATORS
+from ..shared.lane_sums import LANES
 from ..shared.runs import sample_variance
 from .controls import DEPTH_2_AS_FULL, LAYER_BUGS, NO_BESSEL_FACTOR
 from .paths import CEILING_RADIANCE, ORIGIN
@@ -105,6 +106,15 @@ def path_findings(means: Mapping[str, ge.Array], cut_short: ge.Array) -> ge.Find
         _path_mean("path_mean", cut_short, PATH_RUNS["unlimited"].paths, FULL_ANSWER),
         signature=ge.close("red_shortfall", shortfall, 0.229, 0.016, reason),
     )
+
+
+def same_paths(lanes: ge.Array, twins: ge.Array) -> ge.Check:
+    agree = np.abs(lanes[..., :3] - twins).max(axis=-1) < 1e-4
+    reason = (
+        "the same numbers in float64. WGSL's sine and cosine may divert a ray that ends within 2e-3"
+        " of an edge, and so one lane in five at most; with other numbers hardly any would agree"
+    )
+    return ge.at_least("same_paths", agree.reshape(-1, LANES).mean(axis=1), 0.75, reason)
 
 
 def _path_mean(name: str, runs: ge.Array, paths: int, answer: ge.Array) -> ge.Check:

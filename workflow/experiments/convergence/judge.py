@@ -9,6 +9,7 @@ import gpu_evidence.api as ge
 
 from ..shared.box_camera import faces_agree, radiance, truth_for
 from ..shared.box_gpu import probe_means, rendered
+from ..shared.box_twin import same_pixels
 from ..shared.colour import radiance_codes
 from ..shared.estimators import ESTIMATORS
 from ..shared.runs import standard_error
@@ -113,6 +114,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
         face_checks.append(faces_agree(faces, expected_faces))
         groups[estimator, rounds] = Errors.of(images, expected)
     yield ge.all_of("faces", face_checks)
+    yield from (same_pixels(reference, run["images"], e, f"{e}/{ROUNDS[-1]}") for e in ESTIMATORS)
+    yield checks.same_paths(run["paths"]["lanes"], reference["twin/lanes"])
     yield from checks.error_findings(reference, groups)
 
     paths = {name: _path_means(run["paths"], name) for name in PATH_RUNS}

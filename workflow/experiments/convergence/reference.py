@@ -6,12 +6,18 @@ import gpu_evidence.api as ge
 
 from ..shared.box import PROBE
 from ..shared.box_camera import radiance, render, truth, view
+from ..shared.box_twin import image_twins
 from ..shared.estimators import IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
+from ..shared.uniforms import Streams
+from . import scene
 from .controls import LAYER_BUGS
-from .paths import path_mean
+from .paths import path_mean, trace
 from .renderer import Renderer
 from .scene import COARSE_GRID, GRID, GROUPS, LAYERS, PATH_RUNS, SEEDS, SIDE, WALL_PIXELS
+
+# A path draws about seven.
+_NUMBERS_PER_LANE = 400
 
 
 def reference(scale: ge.Scale) -> dict[str, ge.Array]:
@@ -29,4 +35,15 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
     for name, renderer in renderers.items():
         values = [getattr(renderer(), layer)() for layer in LAYERS]
         arrays[f"layers/{name or 'sound'}"] = np.array(values)
-    return arrays
+    return arrays | image_twins(SIDE, scene.ROUNDS[-1], SEEDS[:2]) | {"twin/lanes": _lane_twins()}
+
+
+def _lane_twins() -> ge.Array:
+    """The RGB sum of each lane's paths, as (seed, lane, channel)."""
+    streams = Streams(np.array(scene.TWIN_SEEDS)[:, None], np.arange(scene.TWIN_LANES))
+    numbers = streams.draw(_NUMBERS_PER_LANE).T
+    starts, sums = _NUMBERS_PER_LANE * np.arange(len(numbers)), np.zeros((len(numbers), 3))
+    for _ in range(scene.PATHS_PER_LANE):
+        light, starts = trace(numbers.ravel(), starts, depth=None)
+        sums += light
+    return sums.reshape(len(scene.TWIN_SEEDS), -1, 3)

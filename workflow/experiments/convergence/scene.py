@@ -26,6 +26,11 @@ SAMPLING_SEED, SAMPLING_ROUNDS = 17, 262144
 LAYERS = ("geometry", "material", "output", "sampling")
 
 
+PATHS_PER_LANE = 16
+TWIN_SEEDS, TWIN_LANES = (7, 8), 512
+"""The GPU's lanes whose paths the CPU follows with the same random numbers."""
+
+
 class Runs(NamedTuple):
     seeds: Sequence[int]
     paths: int

@@ -10,6 +10,7 @@ import gpu_evidence.api as ge
 from ..shared.box import BOX, GREY, LAMP, LAMP_RADIANCE, PROBE, Square
 from ..shared.box_camera import faces_agree, radiance, truth_for, view
 from ..shared.box_gpu import probe_means, rendered
+from ..shared.box_twin import same_pixels
 from ..shared.estimators import ESTIMATORS, IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
 from ..shared.runs import standard_error
@@ -142,6 +143,7 @@ def _images(reference: ge.Reference, case: ge.CaseResult) -> ge.Findings:
     faces, images = map(np.concatenate, zip(*(rendered(case, e) for e in ESTIMATORS), strict=True))
     expected_faces, expected = truth_for(reference, faces)
     yield faces_agree(faces, expected_faces)
+    yield from (same_pixels(reference, case, name, name) for name in ESTIMATORS)
     yield from image_findings(reference, images, expected, zoom=1)
 
 

@@ -9,6 +9,7 @@ import gpu_evidence.api as ge
 
 from ..shared.box import BOX, GREY, LAMP, LAMP_RADIANCE, PROBE
 from ..shared.box_camera import render, truth, view
+from ..shared.box_twin import image_twins
 from ..shared.estimators import ESTIMATORS, IN_THE_BOX, DirectLight, Uniforms, draws_per_round
 from ..shared.lamp_grid import lamp_integral, round_variances
 from ..shared.uniforms import Twister, uniforms_from_words
@@ -34,6 +35,7 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
         arrays.update(observe(bug.name, **bug.options))
     arrays["bsdf_values"] = np.unique(GREY * _seeded_rounds(IN_THE_BOX, "bsdf"))
     arrays.update(_twins())
+    arrays |= image_twins(scene.IMAGE_SIDE, scene.IMAGE_ROUNDS, [scene.IMAGE_SEED])
     return arrays
 
 

@@ -9,7 +9,7 @@ import gpu_evidence.api as ge
 
 from ..shared.colour import srgb_codes
 from ..shared.speed import median_us, speedup
-from .checks import Estimate, pooled_tests, z_test
+from .checks import Estimate, pooled_tests, twin_checks, z_test
 from .controls import BUGS
 from .scene import CONTROL_SAMPLES, SAMPLES, SCENES, SCHEDULES, TILES, TIMED, WIDTH
 
@@ -44,6 +44,7 @@ def _scene_checks(reference: ge.Reference, run: ge.Run, scene: str) -> Iterator[
         finished = ge.equal("after_timing", count, samples, "the timed render ran to its end")
         checks = _tile_checks(reference, scene, timed[schedule], width, samples)
         yield ge.all_of(f"{timed.name}/{schedule}", [*checks, finished])
+    yield from ge.under(f"{scene}-twin", twin_checks(reference, scene, run[f"{scene}-twin"]))
     yield _same_paths(f"{scene}/same_paths", *(case["tiles"] for case in small))
     yield _same_paths(f"{timed.name}/same_paths", *(timed[schedule] for schedule in SCHEDULES))
 

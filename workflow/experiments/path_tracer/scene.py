@@ -22,6 +22,8 @@ SAMPLES: Mapping[ge.Scale, int] = {"quick": 36, "full": 144}
 TIMED: Mapping[ge.Scale, tuple[int, int]] = {"quick": (32, 2), "full": (1024, 64)}
 """Width and samples."""
 CONTROL_SAMPLES = 8
+TWIN_WIDTH, TWIN_SAMPLES, TWIN_SEED = 32, 3, 5
+"""The render whose paths the CPU follows with the same random numbers."""
 
 SCHEDULES = ("megakernel", "wavefront")
 

@@ -78,8 +78,12 @@ def preview_steps(task: ge.Buffer, side: int) -> list[ge.Step]:
 def rendered(case: ge.CaseResult, name: str) -> tuple[ge.Array, ge.Array]:
     """The faces and the float64 radiance of the images saved by `render_steps`."""
     faces = case[f"{name}/faces"]
-    estimates = np.ascontiguousarray(case[f"{name}/estimates"]).view(np.float16)
-    return faces, radiance(np.minimum(faces, MISS), estimates.astype(np.float64))
+    return faces, radiance(np.minimum(faces, MISS), estimates_of(case, name).astype(np.float64))
+
+
+def estimates_of(case: ge.CaseResult, name: str) -> ge.Array:
+    """As (image, pixel), in f16."""
+    return np.ascontiguousarray(case[f"{name}/estimates"]).view(np.float16)
 
 
 def _render(

@@ -5,6 +5,9 @@ from numpy.typing import ArrayLike
 
 import gpu_evidence.api as ge
 
+AZIMUTH_ERROR = 1.2e-4
+"""In full turns: how far a shader may turn a direction, as sine and cosine may err by 2^-11."""
+
 
 def tangent_frame(normal: ArrayLike) -> tuple[ge.Array, ge.Array]:
     """Unit vectors t and s such that (t, s, normal) is right-handed."""

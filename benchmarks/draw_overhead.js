@@ -1,18 +1,15 @@
 // The browser's half of draw_overhead.py, evaluated in the instancing page.
 
-(async ({ variant, order, draws, passes }) => {
-  const { Player } = await import("./player.js");
-  const { Stopwatch } = await import("./stopwatch.js");
-  const plan = await (await fetch("plan.json")).json();
+(async ({ variant, handles, order, draws, passes }) => {
+  const { Player } = await import("./player/player.js");
+  const { Stopwatch } = await import("./player/stopwatch.js");
+  const program = await (await fetch("program.json")).json();
   const inflated = (await fetch("data.bin")).body.pipeThrough(new DecompressionStream("deflate"));
-  const player = new Player(plan, await new Response(inflated).arrayBuffer());
+  const player = new Player(program, await new Response(inflated).arrayBuffer());
   await player.connect();
 
-  const { resources, device: { gpu } } = player;
-  const [{ colours, draws: [declared] }] = variant.body;
-  const view = resources.get(colours[0].texture).createView();
-  const pipeline = resources.get(declared.pipeline);
-  const [corners, quads] = declared.vertices.map((name) => resources.get(name));
+  const { calls, device: { gpu } } = player;
+  const [view, pipeline, corners, quads] = handles.map((handle) => calls.get(handle));
 
   async function bare() {
     gpu.queue.submit([gpu.createCommandEncoder().finish()]);
@@ -34,7 +31,7 @@
     return 1000 * Math.round(1000 * taken);
   }
 
-  const stopwatch = new Stopwatch(resources, variant, 0, true);
+  const stopwatch = new Stopwatch(calls, variant, 0, true);
   const arms = [bare, async () => Number((await stopwatch.sample(passes))[0]), bare];
   const times = [];
   for (const arm of order) times.push(await arms[arm]());

@@ -4,13 +4,11 @@ Both encode and submit the 4,096 draws of `instancing` on one device, in interle
 the bare loop timed twice as an A/A control. Run with `python benchmarks/draw_overhead.py`.
 """
 
-import json
-import tempfile
-import zlib
 from pathlib import Path
 from time import perf_counter_ns
 
 import numpy as np
+from msgspec import to_builtins
 
 import gpu_evidence.api as ge
 from gpu_evidence.backends.browser.launch import launch
@@ -18,12 +16,14 @@ from gpu_evidence.backends.browser.server import serving
 from gpu_evidence.backends.machine import find_browser
 from gpu_evidence.backends.native.adapters import choose_adapter
 from gpu_evidence.backends.native.player import Player
-from gpu_evidence.experiment.build import build_reference
+from gpu_evidence.experiment.build import build
 from gpu_evidence.experiment.folder import ExperimentFolder
+from gpu_evidence.experiment.loader import load_experiment
+from gpu_evidence.experiment.reference import compute_reference
 from gpu_evidence.paths import BUNDLED_EXPERIMENTS
 from gpu_evidence.pipeline.machine_lock import machine_lock
 from gpu_evidence.pipeline.settings import Settings
-from gpu_evidence.program.objects import Json
+from gpu_evidence.program.schema import Program, Time, Variant
 from gpu_evidence.timing.protocol import schedule
 
 DRAWS = 4096
@@ -36,40 +36,38 @@ ORDER = schedule(len(ARMS), WARMUP_ROUNDS + ROUNDS)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch, machine_lock(alone=True):
-        build_reference(
-            ExperimentFolder(BUNDLED_EXPERIMENTS / "instancing"), "quick", Path(scratch)
-        )
-        folder = Path(scratch, "page")
-        plan = json.loads((folder / "plan.json").read_bytes())
-        batches = next(case for case in plan["cases"] if case["name"] == "batches")
-        individual = batches["steps"][-1]["variants"][0]
-        report("chrome", *in_chrome(folder, individual))
-        report("wgpu", *in_wgpu(folder, plan, individual))
+    experiment = load_experiment(ExperimentFolder(BUNDLED_EXPERIMENTS / "instancing"))
+    built = build(experiment, compute_reference(experiment, "quick"))
+    assert built.program
+    time = next(case for case in built.program.cases if case.name == "batches").steps[-1]
+    assert isinstance(time, Time)
+    with machine_lock(alone=True):
+        report("chrome", *in_chrome(built.page, time.variants[0]))
+        report("wgpu", *in_wgpu(built.program, time.variants[0]))
 
 
-def in_chrome(folder: Path, variant: Json) -> tuple[str, list[int]]:
+def handles(variant: Variant) -> list[str]:
+    """The view, the pipeline and the two vertex buffers, which the bare loop uses too."""
+    begin, pipeline, corners, quads, *_ = (call.args[-1] for call in variant.body if call.args)
+    used = begin["colorAttachments"][0]["view"], pipeline, corners, quads
+    return [argument["$object"] for argument in used]
+
+
+def in_chrome(files: dict[str, bytes], variant: Variant) -> tuple[str, list[int]]:
     script = Path(__file__).with_suffix(".js").read_text("utf-8")
-    with serving(folder, isolated=True) as address, launch(Settings()) as chrome:
+    given = {"variant": to_builtins(variant), "handles": handles(variant), "order": ORDER}
+    with serving(files, isolated=True) as address, launch(Settings()) as chrome:
         page = chrome.browser.new_page()
-        page.goto(f"{address}/plan.json")
-        adapter, times = page.evaluate(
-            script, {"variant": variant, "order": ORDER, "draws": DRAWS, "passes": PASSES}
-        )
+        page.goto(f"{address}/program.json")
+        adapter, times = page.evaluate(script, given | {"draws": DRAWS, "passes": PASSES})
     return adapter, times
 
 
-def in_wgpu(folder: Path, plan: Json, variant: Json) -> tuple[str, list[int]]:
-    adapter, data = (
-        choose_adapter("auto", find_browser()),
-        zlib.decompress((folder / "data.bin").read_bytes()),
-    )
-    player = Player(adapter, [], {}, plan["resources"], data)
-    resources, device = player.resources, player.resources.device
-    (command,) = variant["body"]
-    view = resources[command["colours"][0]["texture"]].create_view()
-    pipeline = resources[command["draws"][0]["pipeline"]]
-    corners, quads = (resources[name] for name in command["draws"][0]["vertices"])
+def in_wgpu(program: Program, variant: Variant) -> tuple[str, list[int]]:
+    adapter = choose_adapter("auto", find_browser())
+    player = Player(adapter, program, [], {})
+    device = player.calls.device
+    view, pipeline, corners, quads = (player.calls[handle] for handle in handles(variant))
 
     def bare() -> int:
         device.queue.submit([device.create_command_encoder().finish()])
@@ -90,7 +88,7 @@ def in_wgpu(folder: Path, plan: Json, variant: Json) -> tuple[str, list[int]]:
         device.queue.on_submitted_work_done_sync()
         return taken
 
-    stopwatch = player.stopwatch(variant, stamps=0, span=True)
+    stopwatch = player.stopwatch(variant, stamps=0, batched=True)
     times = [stopwatch.sample(PASSES)[0] if arm == PLAYER else bare() for arm in ORDER]
     return adapter.identity.name, times
 

@@ -14,7 +14,7 @@ from gpu_evidence.pipeline.settings import Settings
 WORDS = 16 << 20
 FILL = f"() => {{ words = new Uint32Array({WORDS}).map((_, i) => Math.imul(i, 2654435761)); }}"
 POST = """async () => {
-  const { packRecord } = await import("./arrays.js");
+  const { packRecord } = await import("./player/arrays.js");
   const record = { experiment: "a", sources: "", scale: "quick", backend: "browser", cases: [],
     adapter: { name: "", software: true } };
   const arrays = new Map([["words", { dtype: "uint32", shape: [words.length], data: words }]]);
@@ -33,7 +33,7 @@ def main() -> None:
 
     with serving(LIBRARY / "page", collect) as address, launch(Settings()) as chrome:
         page = chrome.browser.new_page()
-        page.goto(f"{address}/page.css")
+        page.goto(f"{address}/index.html")
         page.evaluate(FILL)
 
         def seconds(script: str) -> float:

@@ -57,7 +57,7 @@ def simulate(
     for run in range(runs):
         gpu = SimulatedGpu(run + runs * step_ns, step_ns, noise)
         samplers = [partial(gpu.sample, "a", 1), partial(gpu.sample, "b", true_ratio)]
-        table = take_samples(timed, samplers, pace, 1, lambda variant: None)
+        table = take_samples(timed, samplers, pace, 1, batched=True)
         timing = Comparison("", Samples(table, timed, 1), timed, software=False).timing("a", "b")
         counts[timing.verdict] += 1
         counts["covered"] += (timing.low or math.inf) <= true_ratio <= (timing.high or 0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 import support
-from gpu_evidence.backends.browser.backend import canvas_screenshot
+from gpu_evidence.backends.browser.screenshots import canvas_screenshot
 
 
 def press(page, label):

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import gpu_evidence.api as ge
-from gpu_evidence.experiment.folder import ExperimentFolder
 from gpu_evidence.judge.tally import Tally
 
 MAKERS = [
@@ -68,7 +67,7 @@ def test_a_failed_image_leaves_three_pictures_and_a_mask_hides_only_its_pixels()
         ({"rejected_by": ["bad"], "signature": [BAD]}, "fail"),
     ],
 )
-def test_a_control_counts_only_when_its_own_checks_reject_it(tmp_path, options, verdict):
-    tally = Tally(ExperimentFolder(tmp_path), "quick")
+def test_a_control_counts_only_when_its_own_checks_reject_it(options, verdict):
+    tally = Tally("tiny", "quick")
     tally.hear(lambda: [ge.Control("bug", [GOOD, BAD, SHORT], **options)])
     assert tally.close().verdict == verdict

@@ -105,7 +105,7 @@ def test_a_quick_run_leaves_a_full_run_current(project):
 @pytest.mark.parametrize(
     ("file", "jobs"),
     [
-        ("page/player.js", {"reference": 1, "measure": 1, "judge": 2}),
+        ("page/player/player.js", {"reference": 1, "measure": 1, "judge": 2}),
         ("backends/native/player.py", {"measure": 1, "judge": 1}),
         ("judge/soundness.py", {"judge": 2}),
     ],

@@ -48,11 +48,6 @@ def test_a_shader_that_does_not_compile_is_published_with_its_line(project):
         assert "powr" in failures["no errors"]
 
 
-def test_variants_may_not_pass_on_each_others_output(project):
-    edit(project / "tiny/experiment.py", "setup=[ge.Clear(y)], ", "")
-    expect(run_here(project), 1, "could pass on what another variant left")
-
-
 def test_a_misspelt_tolerance_does_not_turn_the_comparison_off(project):
     figures = '{"figures": [{"id": "horner_error", "value": 1, "tolerence": 0}]}'
     (project / "tiny/published.json").write_text(figures)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gpu_evidence.api as ge
-from gpu_evidence.judge.summarise import read_run
+from gpu_evidence.judge.saved import read_run
 from support import expect, failed_checks, read, run_folder, run_here, write_experiment
 
 EXPERIMENT = """

@@ -1,6 +1,6 @@
 import numpy as np
 
-from gpu_evidence.judge.summarise import read_run
+from gpu_evidence.judge.saved import read_run
 from support import expect, read, run_here
 
 

@@ -11,6 +11,7 @@ from .bugs import Bug
 from .checks import all_of, at_least, at_most, close, close_image, equal, holds, refuses, under
 from .commands import (
     Attachment,
+    Bundle,
     Clear,
     Command,
     ComputePass,
@@ -24,6 +25,15 @@ from .experiment import Experiment
 from .findings import Answer, Check, Control, Figure, Finding, Findings, Picture, Plot
 from .host import Bench, ClockedVariant, Gpu, HostVariant, Study
 from .packing import pack, unpack
+from .pipelines import (
+    BufferBinding,
+    ColourTarget,
+    ComputePipeline,
+    DepthTest,
+    RenderPipeline,
+    StencilTest,
+    VertexLayout,
+)
 from .plan import (
     Case,
     Compare,
@@ -39,21 +49,20 @@ from .plan import (
     Submit,
     Variant,
     Write,
+    WriteTexture,
     grid,
 )
+from .quick import CheckSummary, PlayError, check, play
 from .recipes import RandomWords
 from .resources import (
     Array,
     Buffer,
-    BufferBinding,
     Canvas,
-    ComputePipeline,
-    DepthTest,
-    RenderPipeline,
+    Region,
     Sampler,
     Slice,
     Texture,
-    VertexLayout,
+    View,
 )
 from .results import CaseResult, Reference, Run
 from .shaders import Shader
@@ -79,6 +88,7 @@ __all__ = [
     "Buffer",
     "BufferBinding",
     "Bug",
+    "Bundle",
     "Canvas",
     "CaptureDownload",
     "CaptureScreenshot",
@@ -87,9 +97,11 @@ __all__ = [
     "Case",
     "CaseResult",
     "Check",
+    "CheckSummary",
     "Clear",
     "Click",
     "ClockedVariant",
+    "ColourTarget",
     "Command",
     "Compare",
     "Comparison",
@@ -112,11 +124,13 @@ __all__ = [
     "PageStep",
     "Picture",
     "Plan",
+    "PlayError",
     "Plot",
     "RandomWords",
     "Read",
     "Recover",
     "Reference",
+    "Region",
     "RenderPass",
     "RenderPipeline",
     "Repeat",
@@ -130,6 +144,7 @@ __all__ = [
     "SetupError",
     "Shader",
     "Slice",
+    "StencilTest",
     "Step",
     "Study",
     "Submit",
@@ -138,13 +153,16 @@ __all__ = [
     "Tolerance",
     "Variant",
     "VertexLayout",
+    "View",
     "WaitForText",
     "WaitUntil",
     "Walkthrough",
     "Write",
+    "WriteTexture",
     "all_of",
     "at_least",
     "at_most",
+    "check",
     "clock_step",
     "close",
     "close_image",
@@ -154,6 +172,7 @@ __all__ = [
     "holds",
     "judge_pairs",
     "pack",
+    "play",
     "refuses",
     "relative",
     "ulps",

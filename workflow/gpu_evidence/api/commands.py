@@ -3,21 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from .located import Located
-from .resources import (
-    Array,
-    Buffer,
-    Canvas,
-    ComputePipeline,
-    RenderPipeline,
-    Sampler,
-    Slice,
-    Texture,
-)
+from .located import Described, Located, Resource
+from .pipelines import ComputePipeline, RenderPipeline
+from .resources import Array, Buffer, Canvas, Region, Sampler, Slice, Texture, View
 
-Group = Mapping[int, Buffer | Slice | Texture | Sampler]
+Group = Mapping[int, Buffer | Slice | Texture | View | Sampler]
 Bindings = Group | Sequence[Group]
 """Binding number to resource for group 0, or a list of those, one per group."""
+Colour = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -29,19 +22,25 @@ class Clear(Located):
 
 @dataclass(frozen=True)
 class Copy(Located):
-    """Without `size`, copies the source from its offset to its end."""
+    """Copies between buffers and textures, in any direction.
 
-    source: Buffer
-    destination: Buffer
+    Between buffers it copies `size` bytes, or else the source from its offset to its end. The
+    texels are those of the texture or `Region`; between two, those of the source. Their rows lie
+    `bytes_per_row` apart in a buffer, by default the least multiple of 256 that holds one.
+    """
+
+    source: Buffer | Texture | Region
+    destination: Buffer | Texture | Region
     _: KW_ONLY
     size: int | None = None
     source_offset: int = 0
     destination_offset: int = 0
+    bytes_per_row: int | None = None
 
 
 @dataclass(frozen=True)
 class Indirect:
-    """Three u32 workgroup counts, taken from a buffer with the usage `INDIRECT`."""
+    """The arguments of a dispatch or a draw, as u32 in a buffer with the usage `INDIRECT`."""
 
     buffer: Buffer
     offset: int = 0
@@ -63,35 +62,67 @@ class ComputePass(Located):
 
 @dataclass(frozen=True)
 class Draw(Located):
-    """One or more draw calls with the same state.
+    """One or more draw calls with the same state, none of which lasts into the next `Draw`.
 
     `calls` holds the arguments of `draw` (vertices, instances, first vertex, first instance) or,
     with `indices`, of `drawIndexed`. Trailing ones may be left out; an array holds a call a row.
+
+    `viewport` and `scissor` are (x, y, width, height); a viewport may add its range of depths.
     """
 
     pipeline: RenderPipeline
-    calls: int | tuple[int, ...] | Array
+    calls: int | tuple[int, ...] | Array | Indirect
     _: KW_ONLY
-    vertices: Sequence[Buffer] = ()
-    indices: Buffer | None = None
+    vertices: Sequence[Buffer | Slice] = ()
+    indices: Buffer | Slice | None = None
     index_format: str = "uint16"
     bindings: Bindings = ()
+    viewport: Sequence[float] | None = None
+    scissor: Sequence[int] | None = None
+    stencil_reference: int = 0
+    blend_constant: Colour = (0, 0, 0, 0)
 
 
-@dataclass(frozen=True)
-class Attachment:
-    """A colour target. With `clear=None` it keeps what it held."""
+@dataclass(frozen=True, eq=False)
+class Bundle(Resource):
+    """Draws that are recorded once. Its viewport and the like are set as a `Draw`'s are."""
 
-    texture: Texture | Canvas
-    clear: tuple[float, float, float, float] | None = (0, 0, 0, 1)
-
-
-@dataclass(frozen=True)
-class RenderPass(Located):
-    colours: Sequence[Attachment]
     draws: Sequence[Draw]
-    depth: Texture | None = None
-    depth_clear: float = 1.0
+    _: KW_ONLY
+    viewport: Sequence[float] | None = None
+    scissor: Sequence[int] | None = None
+    stencil_reference: int = 0
+    blend_constant: Colour = (0, 0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Attachment(Described):
+    """A colour target. With `clear=None` it keeps what it held.
+
+    A multisampled one is averaged into `resolve` at the end of the pass.
+    """
+
+    texture: Texture | View | Canvas
+    clear: Colour | None = (0, 0, 0, 1)
+    _: KW_ONLY
+    resolve: Texture | View | Canvas | None = None
+
+
+@dataclass(frozen=True)
+class RenderPass(Described):
+    """`depth` holds depth, stencil or both. A clear value of None keeps what it held.
+
+    With `occlusion`, each of the `draws` is an occlusion query, and that buffer gets a u64 for
+    each: zero if none of its samples passed the tests, and otherwise any other number.
+    """
+
+    colours: Sequence[Attachment]
+    draws: Sequence[Draw | Bundle]
+    depth: Texture | View | None = None
+    depth_clear: float | None = 1.0
+    _: KW_ONLY
+    stencil_clear: int | None = 0
+    occlusion: Buffer | None = None
 
 
 Command = Clear | Copy | Dispatch | ComputePass | RenderPass

@@ -1,8 +1,12 @@
 """Parts of a plan remember the line that made them, so that an error can point to it."""
 
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from types import FrameType
+from typing import Any
+
+_NOT_THE_AUTHOR = ("gpu_evidence.api", "dataclasses")
 
 
 class Located:
@@ -10,17 +14,23 @@ class Located:
 
     def __post_init__(self) -> None:
         frame: FrameType = sys._getframe(1)
-        while frame.f_back and frame.f_globals["__name__"].startswith(_NOT_THE_AUTHOR):
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(_NOT_THE_AUTHOR):
             frame = frame.f_back
         object.__setattr__(self, "origin", (frame.f_code.co_filename, frame.f_lineno))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Resource(Located):
+class Described(Located):
+    descriptor: Mapping[str, Any] = field(default_factory=dict)
+    """Fields of WebGPU's own descriptor, in its spelling, laid over what the other arguments give.
+
+    Dicts merge by key and lists of dicts by position. None takes a field out.
+    """
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Resource(Described):
     """Compared by identity: use one object wherever one GPU resource is meant."""
 
     label: str = ""
     """Names the resource in error messages and for `view.js`."""
-
-
-_NOT_THE_AUTHOR = ("gpu_evidence.api", "dataclasses")

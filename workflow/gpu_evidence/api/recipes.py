@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from .commands import Dispatch
-from .resources import Array, Buffer, ComputePipeline
+from .pipelines import ComputePipeline
+from .resources import Array, Buffer
 from .shaders import Shader
 
 _SHADER = Shader(str(Path(__file__).with_name("random_words.wgsl")))

@@ -1,20 +1,17 @@
-"""What a plan allocates. A player creates each resource at its first use.
+"""What a plan allocates. A player creates each resource at its first use."""
 
-Resources are compared by identity: use one object wherever one GPU resource is meant.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .located import Resource
-from .shaders import Shader
 
 Array = NDArray[Any]
-BufferBinding = Literal["uniform", "storage", "read-only-storage"]
+Aspect = Literal["all", "depth-only", "stencil-only"]
+Filter = Literal["nearest", "linear"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +32,10 @@ class Buffer(Resource):
 
 @dataclass(frozen=True)
 class Slice:
-    """Part of a buffer, as a binding."""
+    """Part of a buffer, as a binding or as vertices or indices.
+
+    Where the pipeline's layout calls the binding dynamic, `offset` is the dynamic offset.
+    """
 
     buffer: Buffer
     offset: int
@@ -44,21 +44,62 @@ class Slice:
 
 @dataclass(frozen=True, eq=False)
 class Texture(Resource):
-    """A 2D texture. `data` has the shape (height, width, channels)."""
+    """`layers` counts the layers of an array, six for a cube, or the slices of a 3D texture.
+
+    `data` has the shape (height, width, channels), with the layers in front if there are several.
+    A list of such arrays fills the mip levels from the largest on. `samples=4` multisamples.
+    """
 
     width: int
     height: int
     format: str = "rgba8unorm"
     usage: str = "RENDER_ATTACHMENT | COPY_SRC"
-    data: Array | None = None
+    data: Array | Sequence[Array] | None = None
+    _: KW_ONLY
+    layers: int = 1
+    dimension: Literal["1d", "2d", "3d"] = "2d"
+    mip_levels: int = 1
+    samples: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class View(Resource):
+    """A texture as a shader or a pass sees it. A bare `Texture` stands for its default view.
+
+    The view starts at `mip_level` and `layer`. Without a count it takes as many as fit, but an
+    attachment takes one of each. `format` may differ from the texture's by `-srgb`.
+    """
+
+    texture: Texture
+    dimension: Literal["1d", "2d", "2d-array", "cube", "cube-array", "3d"] | None = None
+    _: KW_ONLY
+    mip_level: int = 0
+    mip_levels: int | None = None
+    layer: int = 0
+    layers: int | None = None
+    aspect: Aspect = "all"
+    format: str | None = None
+
+
+@dataclass(frozen=True)
+class Region:
+    """Texels to copy, write or read: from `origin` (x, y, layer), `size` or else all the rest."""
+
+    texture: Texture
+    _: KW_ONLY
+    mip_level: int = 0
+    origin: Sequence[int] = (0, 0, 0)
+    size: Sequence[int] | None = None
+    aspect: Aspect = "all"
 
 
 @dataclass(frozen=True, eq=False)
 class Canvas(Resource):
     """A canvas on the page; in wgpu, a `bgra8unorm` texture.
 
-    A pipeline that draws to it names the target format `"canvas"`. Read it in the step right
-    after the one that draws, because a browser then hands out a new texture.
+    A pipeline that draws to it, or a multisampled texture that resolves to it, names the format
+    `"canvas"`. Read it in the step right after the one that draws, because a browser then hands
+    out a new texture.
     """
 
     width: int
@@ -67,56 +108,10 @@ class Canvas(Resource):
 
 @dataclass(frozen=True, eq=False)
 class Sampler(Resource):
-    filter: Literal["nearest", "linear"] = "nearest"
+    """With `compare`, such as `"less"`, it is a comparison sampler, as for a shadow map."""
+
+    filter: Filter = "nearest"
     address: Literal["clamp-to-edge", "repeat", "mirror-repeat"] = "clamp-to-edge"
-
-
-@dataclass(frozen=True, eq=False)
-class ComputePipeline(Resource):
-    """Without `layout`, WebGPU drops the bindings that the entry point does not use.
-
-    `layout` lists the buffers of group 0 instead, so several entry points can share bindings.
-    """
-
-    shader: Shader
-    entry: str = "main"
     _: KW_ONLY
-    constants: Mapping[str, float] = field(default_factory=dict)
-    layout: Mapping[int, BufferBinding] | None = None
-
-
-@dataclass(frozen=True)
-class VertexLayout:
-    """`attributes` maps a shader location to its format and byte offset."""
-
-    stride: int
-    attributes: Mapping[int, tuple[str, int]]
-    step_mode: Literal["vertex", "instance"] = "vertex"
-
-
-@dataclass(frozen=True)
-class DepthTest:
-    format: str = "depth32float"
-    compare: str = "less"
-    write: bool = True
-
-
-@dataclass(frozen=True, eq=False)
-class RenderPipeline(Resource):
-    """`targets` holds one texture format per colour attachment.
-
-    `blend` is WebGPU's `GPUBlendState`, for every target.
-    """
-
-    shader: Shader
-    targets: Sequence[str]
-    _: KW_ONLY
-    vertex_entry: str = "vertex_main"
-    fragment_entry: str = "fragment_main"
-    vertex_layouts: Sequence[VertexLayout] = ()
-    vertex_constants: Mapping[str, float] = field(default_factory=dict)
-    fragment_constants: Mapping[str, float] = field(default_factory=dict)
-    depth: DepthTest | None = None
-    topology: str = "triangle-list"
-    cull: Literal["none", "front", "back"] = "none"
-    blend: Mapping[str, Mapping[str, str]] | None = None
+    mipmap_filter: Filter = "nearest"
+    compare: str | None = None

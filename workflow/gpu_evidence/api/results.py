@@ -56,6 +56,7 @@ class CaseResult:
             saved = (k.removeprefix(prefix) for k in self._run.arrays if k.startswith(prefix))
             raise MissingResult(f"case {self.name!r}: {unknown('readback', name, saved)}")
         self._run.consulted.add(key)
+        self._run.cases_read.append(self.name)
         return self._run.arrays[key]
 
     def text(self, name: str) -> str:
@@ -85,6 +86,8 @@ class Run:
         self.software = record.adapter.software
         self.canvas_format = record.canvas_format
         self.consulted: set[str] = set()
+        self.cases_read: list[str] = []
+        """The case of each readback that the judge has taken, in order."""
         self._cases = {case.name: case for case in record.cases}
 
     def __getitem__(self, name: str) -> CaseResult:

@@ -1,29 +1,31 @@
 """Measures a study: Python code that times the CPU, or a peer beside our own kernel."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from time import perf_counter_ns
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import api as ge
 from ..api.host import Outputs
-from ..evidence.arrays import NUMERIC_KINDS, Arrays, read_arrays
+from ..evidence.arrays import NUMERIC_KINDS, Arrays
 from ..evidence.record import Adapter, CaseRecord, Record, Timed, TimedVariant
 from ..experiment.folder import ExperimentFolder
 from ..experiment.guard import only_hashed_files
 from ..experiment.loader import explained, load
+from ..experiment.reference import read_only
 from ..pipeline.settings import Settings
 from ..timing.protocol import comparison_paces
 from ..timing.sampling import Sampler, take_samples
 from . import machine
+from .assignment import Announce, Assignment
+from .table import BACKENDS
 
 
-def measure_study(
-    folder: ExperimentFolder, backend: Literal["cpu", "peers"], reference: Path, settings: Settings
-) -> tuple[Record, Arrays]:
+def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
+    assert assignment.folder
+    folder, settings = ExperimentFolder(assignment.folder), assignment.settings
+    backend = assignment.backend
     record = Record(
         experiment=folder.name,
         sources=folder.sources,
@@ -34,8 +36,8 @@ def measure_study(
     )
     bench = _Bench(folder, settings, record)
     with only_hashed_files(folder), explained(folder):
-        study = load(folder, backend, "study", ge.Study)
-        study.measure(ge.Reference(read_arrays(reference / "arrays.npz"), settings.scale), bench)
+        study = load(folder, BACKENDS[backend].study, "study", ge.Study)
+        study.measure(ge.Reference(read_only(assignment.reference), settings.scale), bench)
     return record, bench.arrays
 
 
@@ -60,7 +62,7 @@ class _Bench:
         rounds: int = 60,
     ) -> None:
         clocked = {label: _clocked(variant) for label, variant in variants.items()}
-        pace, brisk, warmups = comparison_paces(len(clocked), rounds, margin)
+        pace, short, warmups = comparison_paces(len(clocked), rounds, margin)
         declared = [TimedVariant(label, v.items, v.bytes, v.resets) for label, v in clocked.items()]
         timed = self._case(case).timed[name] = Timed(declared, "host", margin, warmups)
 
@@ -70,20 +72,24 @@ class _Bench:
                 self.save(case, f"{name}/{label}/{output}", array)
 
         if self._record.adapter.software and self._record.scale == "quick":
-            pace = brisk
+            pace = short
         samplers = [_sampler(variant) for variant in clocked.values()]
-        self.save(case, name, take_samples(timed, samplers, pace, 1, save_outputs))
+        self.save(
+            case,
+            name,
+            take_samples(timed, samplers, pace, 1, batched=True, after_last=save_outputs),
+        )
 
     def gpu(self, features: Sequence[str] = (), limits: Mapping[str, int] | None = None) -> ge.Gpu:
         # Importing wgpu is slow, and a CPU study has no use for it.
         from .native.adapters import choose_adapter
-        from .native.session import Session
+        from .native.study_gpu import StudyGpu
 
         settings = self._settings
         adapter = choose_adapter(settings.adapter, machine.find_browser(settings.browser))
         self._record.adapter = adapter.identity
         self.version("driver", adapter.driver)
-        return Session(self._folder, settings.scale, adapter, features, limits or {})
+        return StudyGpu(self._folder.path.parent, settings.scale, adapter, features, limits or {})
 
     def version(self, program: str, version: str) -> None:
         self._record.versions[program] = version

@@ -1,65 +1,161 @@
-"""Runs one measurement in a child process, under a deadline kept from outside it."""
+"""Keeps a measuring process, and a deadline on it from outside.
+
+An endless shader stops a page's timers, and wgpu aborts its process on some errors.
+"""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
-import uuid
-from pathlib import Path
-
-import msgspec
+from collections import deque
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from ..errors import SetupError
-from ..pipeline.settings import Settings
+from ..paths import LIBRARY
 from .processes import MARK, kill_descendants, kill_marked
 
-ERROR_FILE = "error.txt"
+if TYPE_CHECKING:
+    from ..evidence.arrays import Arrays
+    from ..evidence.record import Record
+    from ..pipeline.settings import Settings
+    from .assignment import Assignment, Probed
+
+_LAST_LINES = 40
+_START = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "from gpu_evidence.backends.worker import main; del sys.path[0]; main(*sys.argv[2:])"
+)
 
 
-class Assignment(msgspec.Struct):
-    experiment: str
-    backend: str
-    reference: str
-    output: str
-    settings: Settings
+class WorkerLost(SetupError):
+    """The measuring process met its deadline or crashed. The next request starts a new one."""
 
 
-def supervise(job: Assignment, log: Path) -> None:
-    mark, late = uuid.uuid4().hex, threading.Event()
+class Worker:
+    """One backend's process. It starts at once, so that its imports overlap with the caller's."""
 
-    def give_up() -> None:
-        late.set()
-        kill_descendants(os.getpid())
+    def __init__(self, backend: str, log: IO[bytes] | None = None) -> None:
+        """What the process prints goes to `log`."""
+        self._backend, self._log = backend, log
+        self._start()
 
-    # In a session of its own, the worker outlives a kill of ours just long enough to clean up.
-    with (
-        log.open("wb") as output,
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "gpu_evidence.backends.worker"],
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def warm_up(self, settings: "Settings") -> None:
+        """Lets it look for adapters now, without waiting for that."""
+        with suppress(OSError):
+            self._send("warm_up", settings)
+
+    def measure(self, assignment: "Assignment") -> tuple["Record", "Arrays"]:
+        measured: tuple[Record, Arrays] = self._ask("measure", assignment, assignment.settings)
+        return measured
+
+    def probe(self, settings: "Settings") -> list["Probed"]:
+        probed: list[Probed] = self._ask("probe", settings, settings)
+        return probed
+
+    def stop(self) -> None:
+        if self._process.poll() is None:
+            self.kill()
+        self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                assert pipe
+                pipe.close()
+
+    def kill(self) -> None:
+        """May be called from another thread, and ends a request that is under way."""
+        kill_descendants(self._process.pid)
+        self._process.kill()
+
+    def _start(self) -> None:
+        self._mark = os.urandom(16).hex()
+        self._words: deque[bytes] = deque(maxlen=_LAST_LINES)
+        arguments = [str(LIBRARY.parent), self._backend, str(os.getpid())]
+        # In a session of its own, it outlives a kill of ours just long enough to clean up.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, *arguments],
             stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            env={**os.environ, MARK: mark},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**os.environ, MARK: self._mark},
             start_new_session=True,
-        ) as worker,
-    ):
-        assert worker.stdin
-        worker.stdin.write(msgspec.json.encode(job) + b"\n")
-        worker.stdin.flush()
-        deadline = threading.Timer(job.settings.deadline, give_up)
-        deadline.start()
-        code = worker.wait()
-        deadline.cancel()
-    if code == 0:
-        return
-    kill_marked(mark)
-    if late.is_set():
-        raise SetupError(
-            f"no result within {job.settings.deadline:g} s. Look for a shader that never ends, "
-            "or raise the setting `deadline`."
         )
-    if (message := Path(job.output, ERROR_FILE)).exists():
-        raise SetupError(message.read_text("utf-8"))
-    cause = signal.Signals(-code).name if code < 0 else f"exit code {code}"
-    raise SetupError(f"the measurement crashed ({cause}); its last words are in {log}")
+        self._listener = threading.Thread(target=self._listen, args=[self._process.stderr])
+        self._listener.daemon = True
+        self._listener.start()
+
+    def _listen(self, output: IO[bytes]) -> None:
+        with output, suppress(OSError, ValueError):
+            for line in output:
+                self._words.append(line)
+                if self._log:
+                    self._log.write(line)
+                    self._log.flush()
+
+    def _send(self, request: str, argument: object) -> None:
+        assert self._process.stdin
+        pickle.dump((request, argument), self._process.stdin, pickle.HIGHEST_PROTOCOL)
+        self._process.stdin.flush()
+
+    def _ask(self, request: str, argument: object, settings: "Settings") -> Any:
+        if self._process.poll() is not None:
+            self.stop()
+            self._start()
+        late, case = threading.Event(), ""
+
+        def give_up() -> None:
+            late.set()
+            self.kill()
+
+        deadline = threading.Timer(settings.deadline, give_up)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            self._words.clear()
+            self._send(request, argument)
+            assert self._process.stdout
+            while (reply := pickle.load(self._process.stdout))[0] == "case":
+                case = reply[1]
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise self._loss(case, settings.deadline if late.is_set() else None) from None
+        except BaseException:
+            # After Ctrl-C its late reply would be taken for the next request's.
+            self.stop()
+            raise
+        finally:
+            deadline.cancel()
+        if reply[0] == "error":
+            raise SetupError(reply[1])
+        return reply[1]
+
+    def _loss(self, case: str, deadline: float | None) -> WorkerLost:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        self.stop()
+        kill_marked(self._mark)
+        where = f" in the case {case!r}" if case else ""
+        if deadline:
+            return WorkerLost(
+                f"no result within {deadline:g} s{where}. Look for a shader that never ends, "
+                "or raise the `deadline`."
+            )
+        self._listener.join(1)
+        code = self._process.returncode
+        cause = signal.Signals(-code).name if code < 0 else f"exit code {code}"
+        return WorkerLost(f"the measurement crashed ({cause}){where}.{self._last_words()}")
+
+    def _last_words(self) -> str:
+        """A panic of wgpu says its cause first, and then unwinds at length."""
+        lines = [line.decode(errors="replace").strip() for line in list(self._words)]
+        lines = [line for line in lines if line]
+        panic = next((n for n, line in enumerate(lines) if "panicked at" in line), None)
+        said = lines[-3:] if panic is None else lines[panic + 1 : panic + 5]
+        return "".join(f"\n  {line}" for line in said if not line.startswith("note:"))

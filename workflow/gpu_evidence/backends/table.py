@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 class Backend:
     name: str
     module: str = ""
-    """Opens it: has `measure(assignment, announce)` and, for `doctor`, may have `probe(settings)`.
+    """Opens it: has `measure(assignment, announce)`, and may have `probe` and `warm_up`.
 
-    It is imported only by the process that measures.
+    It is imported only by the process that measures. `native/backend.py` is an example.
     """
     identity: Callable[["Settings"], object] = lambda settings: None
     """What it would measure on, found from files alone. A new value means measuring again."""

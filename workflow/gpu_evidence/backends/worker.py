@@ -1,77 +1,82 @@
-"""The process that measures. It may hang or abort, so `supervisor.py` watches it."""
+"""The process that measures, for as long as `supervisor.py` keeps it."""
 
+import importlib
 import os
+import pickle
 import sys
 import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
-
-import msgspec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from ..errors import SetupError
-from ..evidence.arrays import Arrays
-from ..evidence.download import save_run
-from ..evidence.record import Record
-from ..experiment.folder import ExperimentFolder
-from ..pipeline.packages import versions
-from ..pipeline.settings import Settings
-from . import machine
-from .processes import kill_descendants
-from .supervisor import ERROR_FILE, Assignment
+from .processes import has_ended, kill_descendants
+from .table import BACKENDS
+
+if TYPE_CHECKING:
+    from .assignment import Announce, Assignment
 
 
-def main() -> None:
-    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Assignment)
-    threading.Thread(target=_end_with_supervisor, daemon=True).start()
-    folder, output = ExperimentFolder(Path(job.experiment)), Path(job.output)
-    try:
-        record, arrays = _measure(folder, job.backend, Path(job.reference), job.settings)
-        record.label = job.settings.label
-        record.time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        record.versions |= versions("reference") | versions(job.backend)
-        save_run(output, record, arrays)
-    except (SetupError, OSError) as error:
-        (output / ERROR_FILE).write_text(str(error), "utf-8")
-        _leave(2)
-    _leave(0)
+def main(backend: str, supervisor: str) -> None:
+    # Drivers and studies print and read as they like, so the conversation moves out of their way.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def reply(kind: str, value: object) -> None:
+        sys.stdout.flush()
+        pickle.dump((kind, value), replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+
+    threading.Thread(target=_end_with, args=[int(supervisor)], daemon=True).start()
+    if not BACKENDS[backend].study:
+        # NumPy only holds bytes here, and starting its threads takes a while.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    module = importlib.import_module(f"{__package__}.{BACKENDS[backend].module}")
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            request, argument = pickle.load(requests)
+            if request == "warm_up":
+                # Whatever goes wrong here does so again in the measurement, which reports it.
+                with suppress(AttributeError, SetupError, OSError):
+                    module.warm_up(argument)
+                continue
+            try:
+                if request == "probe":
+                    reply("done", module.probe(argument))
+                else:
+                    reply("done", _measure(module, argument, lambda case: reply("case", case)))
+            except (SetupError, OSError) as error:
+                reply("error", str(error))
+    _leave()
 
 
-def _measure(
-    folder: ExperimentFolder, backend: str, reference: Path, settings: Settings
-) -> tuple[Record, Arrays]:
-    # Each backend's imports take a while, so only one set is paid for.
-    if backend == "chrome" and folder.has("walkthrough.py"):
-        from ..experiment.site import SITE
-        from .browser.existing import measure_existing_page
+def _measure(module: ModuleType, assignment: "Assignment", announce: "Announce") -> Any:
+    from ..experiment.loader import forget_experiments
+    from ..program.edits import without_times
 
-        return measure_existing_page(folder, reference / "page" / SITE, settings)
-    if backend == "chrome":
-        from .browser.backend import measure_in_chrome
-
-        return measure_in_chrome(reference / "page", settings)
-    if backend == "wgpu":
-        from .native.adapters import choose_adapter
-        from .native.backend import measure_natively
-
-        adapter = choose_adapter(settings.adapter, machine.find_browser(settings.browser))
-        return measure_natively(reference / "page", adapter)
-    from .studies import measure_study
-
-    return measure_study(folder, "cpu" if backend == "cpu" else "peers", reference, settings)
+    played = assignment.program
+    if assignment.program and not BACKENDS[assignment.backend].takes_times:
+        assignment = replace(assignment, program=without_times(assignment.program))
+    forget_experiments()
+    record, arrays = module.measure(assignment, announce)
+    record.program = played.digest if played else ""
+    record.label = assignment.settings.label
+    record.time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return record, arrays
 
 
-def _end_with_supervisor() -> None:
-    """The pipe closes however the supervisor dies, `kill -9` included."""
-    os.read(sys.stdin.fileno(), 1)
-    _leave(1)
+def _end_with(supervisor: int) -> None:
+    """By asking, not by a read of the pipe: on Windows that deadlocks the loading of libraries."""
+    while not has_ended(supervisor):
+        time.sleep(0.2)
+    _leave()
 
 
-def _leave(code: int) -> None:
+def _leave() -> None:
     """Skips the interpreter's shutdown, in which drivers are known to hang or crash."""
     kill_descendants(os.getpid())
-    sys.stdout.flush()
-    os._exit(code)
-
-
-if __name__ == "__main__":
-    main()
+    os._exit(1)

@@ -1,19 +1,12 @@
-import subprocess
 import sys
-
-import msgspec
 
 from .. import __version__
 from ..backends import machine
-from ..backends.processes import kill_descendants
+from ..backends.supervisor import Worker
 from ..errors import SetupError
 from ..pipeline.settings import Settings
 
 _PATIENCE_SECONDS = 60
-_INSTALL_VULKAN = (
-    "Install the GPU's driver, or a software one: on Debian "
-    "`sudo apt-get install libvulkan1 mesa-vulkan-drivers`."
-)
 
 
 def doctor(*, browser: str = "") -> int:
@@ -31,9 +24,8 @@ def doctor(*, browser: str = "") -> int:
         print(f"browser: MISSING: {error}")
         if browser:
             return 2
-    healthy = [_probe(backend, Settings(browser=browser)) for backend in ("chrome", "wgpu")]
-    if not healthy[1]:
-        print(_INSTALL_VULKAN)
+    settings = Settings(browser=browser, deadline=_PATIENCE_SECONDS)
+    healthy = [_probe(name, settings) for name in settings.backends]
     if sys.platform != "linux":
         print("This system is untested: only Linux is.")
     return 0 if all(healthy) else 2
@@ -41,17 +33,13 @@ def doctor(*, browser: str = "") -> int:
 
 def _probe(backend: str, settings: Settings) -> bool:
     """In a child process, because a broken driver may hang or abort."""
-    arguments = [backend, msgspec.json.encode(settings).decode()]
-    command = [sys.executable, "-P", "-m", "gpu_evidence.backends.probe", *arguments]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as probe:
-        try:
-            lines = probe.communicate(timeout=_PATIENCE_SECONDS)[0].splitlines()
-        except subprocess.TimeoutExpired:
-            kill_descendants(probe.pid)
-            probe.kill()
-            lines = [f"MISSING: no answer within {_PATIENCE_SECONDS} s"]
-    for line in lines or ["MISSING: the probe crashed"]:
-        print(f"{backend}: {line}")
-    return probe.returncode == 0
+    try:
+        with Worker(backend) as worker:
+            found = worker.probe(settings)
+    except SetupError as error:
+        print(f"{backend}: MISSING: {error}")
+        return False
+    for adapter, timestamps, version in found:
+        kind, clock = "software" if adapter.software else "hardware", "yes" if timestamps else "no"
+        print(f"{backend}: {adapter.name} [{kind}], timestamps: {clock}, {version}")
+    return True

@@ -8,6 +8,7 @@ from ..report.verdicts import printable
 
 _COMMANDS = {
     "run": "run:run",
+    "check": "check:check",
     "verify": "verify:verify",
     "timings": "timings:timings",
     "compare": "compare:compare",

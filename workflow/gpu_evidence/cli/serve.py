@@ -12,7 +12,7 @@ from ..evidence.download import parse_download, save_run
 from ..evidence.layout import read_index, reference_unit
 from ..evidence.stored import Stored
 from ..experiment.folder import ExperimentFolder, find_experiments
-from ..judge.summarise import judge_reference, judge_run
+from ..judge.saved import judge_reference, judge_run
 from ..paths import BUNDLED_EXPERIMENTS
 from .options import EVIDENCE
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import SetupError, unknown
-from ..judge.summarise import read_run
+from ..judge.saved import read_run
 from ..experiment.folder import ExperimentFolder
 from ..experiment.build import build_reference
 from .documents import read_json, write_json

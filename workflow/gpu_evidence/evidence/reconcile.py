@@ -81,7 +81,7 @@ def _judge_again(
     base: str,
     scale: Scale,
 ) -> None:
-    from ..judge.summarise import judge_reference, judge_run
+    from ..judge.saved import judge_reference, judge_run
 
     files, arrays = draft.units[unit], draft.units[base]["arrays.npz"].path
     output = draft.new_folder()

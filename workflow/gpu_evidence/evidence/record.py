@@ -26,7 +26,10 @@ class GpuError(Struct, frozen=True):
     kind: Text
     message: Text
     place: Text = ""
-    """`file:line:column` of a shader's error."""
+    """`file:line:column` of a shader's error, or `file:line` of the step."""
+
+    def __str__(self) -> str:
+        return f"{self.place} {self.kind}: {self.message}".lstrip()
 
 
 class TimedVariant(Struct, frozen=True):
@@ -54,12 +57,16 @@ class CaseRecord(Struct):
     errors: list[GpuError] = field(default_factory=list)
     events: dict[str, Text] = field(default_factory=dict)
     timed: dict[str, Timed] = field(default_factory=dict)
+    apart_from: list[Text] = field(default_factory=list)
+    """The earlier cases whose results were taken out of its way."""
 
 
 class Record(Struct, kw_only=True):
     format: Literal[1] = 1
     experiment: Name
     sources: Text
+    program: Text = ""
+    """The digest of the program that was played."""
     scale: Scale
     backend: str
     adapter: Adapter

@@ -42,7 +42,7 @@ def verify(evidence: Path, found: Mapping[str, ExperimentFolder] | None) -> Outc
         groups.setdefault(item.experiment, []).append(item)
     # Imported before the fork, so that it is paid for once.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ..judge import summarise  # noqa: F401
+    from ..judge import saved  # noqa: F401
 
     with ProcessPoolExecutor(min(len(groups) + 1, os.cpu_count() or 1)) as pool:
         jobs = [pool.submit(_verify_experiment, items, found.get(n)) for n, items in groups.items()]
@@ -69,7 +69,7 @@ def _verify_experiment(stored: list[Stored], folder: ExperimentFolder | None) ->
 def _verify_unit(
     item: Stored, folder: ExperimentFolder | None, references: dict[str, Summary], outcome: Outcome
 ) -> Iterator[str]:
-    from ..judge.summarise import judge_reference, judge_run
+    from ..judge.saved import judge_reference, judge_run
 
     summary = item.summary
     base = Stored(item.root, reference_unit(item.experiment, summary.scale))

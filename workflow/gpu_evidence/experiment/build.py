@@ -1,75 +1,74 @@
-"""The reference job: `arrays.npz`, and the page with the compiled plan."""
+"""All that an experiment's CPU side makes, in memory: the reference, the program and the page."""
 
-import html
-import shutil
-import zlib
-from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from string import Template
-
-import msgspec
-import numpy as np
 
 from .. import api as ge
 from ..errors import SetupError
-from ..evidence.arrays import NUMERIC_KINDS, read_arrays, write_arrays
-from ..paths import LIBRARY
+from ..evidence.arrays import write_arrays
 from ..pipeline.job_list import TIMED
-from ..program.compiler import Compiler
-from .folder import ExperimentFolder, files_under
-from .guard import only_hashed_files
-from .loader import explained, load
-from .readme import read_readme
-from .site import write_site
+from ..program.compiler import compile_plan
+from ..program.schema import Program
+from .folder import ExperimentFolder
+from .loader import LoadedExperiment, explained, load, load_experiment
+from .reference import compute_reference
 
-PAGE = LIBRARY / "page"
+
+@dataclass(frozen=True)
+class Build:
+    experiment: LoadedExperiment
+    reference: ge.Reference
+    program: Program | None
+    """None if the experiment has a walkthrough of its own page."""
+    walkthrough: ge.Walkthrough | None = None
+
+    @property
+    def takes_times(self) -> bool:
+        if self.walkthrough:
+            return self.walkthrough.timed
+        return bool(self.program and self.program.takes_times)
+
+    @cached_property
+    def page(self) -> dict[str, bytes]:
+        """Its files, by their paths."""
+        from .page import page_files
+        from .site import site_files
+
+        folder = self.experiment.folder
+        if self.program:
+            return page_files(self.program, folder)
+        assert folder
+        assert self.walkthrough
+        with explained(folder):
+            return site_files(folder, self.walkthrough, self.reference)
+
+
+def build(experiment: LoadedExperiment, reference: ge.Reference) -> Build:
+    folder, plan = experiment.folder, experiment.definition.plan
+    if folder and folder.has("walkthrough.py"):
+        walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
+        return Build(experiment, reference, None, walkthrough)
+    if not plan:
+        raise SetupError(f"{experiment.name} needs a `plan`, or a walkthrough.py for its own page")
+    with explained(folder):
+        program = compile_plan(plan(reference), experiment.name, reference.scale, experiment.root)
+    return Build(experiment, reference, program)
 
 
 def build_reference(folder: ExperimentFolder, scale: ge.Scale, output: Path) -> None:
-    with only_hashed_files(folder), explained(folder):
-        experiment = load(folder, "experiment", "experiment", ge.Experiment)
-        write_arrays(output / "arrays.npz", _numeric(folder, experiment.reference(scale)))
-        # The plan sees exactly what a judge will see.
-        reference = ge.Reference(read_arrays(output / "arrays.npz"), scale)
-        if folder.has("walkthrough.py"):
-            walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
-            write_site(folder, walkthrough, reference, output / "page")
-            timed = walkthrough.timed
-        elif experiment.plan:
-            compiler = Compiler(folder, scale)
-            plan = compiler.plan(experiment.plan(reference))
-            _write_page(folder, output / "page", {**plan, "view": folder.has("view.js")})
-            (output / "page" / "data.bin").write_bytes(zlib.compress(compiler.table.data))
-            timed = compiler.takes_times
-        else:
-            raise SetupError(f"{folder.name} needs a `plan`, or a walkthrough.py for its own page")
-    if timed:
+    """The reference job: writes `arrays.npz`, and the page under `page/`."""
+    from .guard import only_hashed_files
+
+    with only_hashed_files(folder):
+        experiment = load_experiment(folder)
+        built = build(experiment, compute_reference(experiment, scale))
+        if built.program:
+            built.program.sources = folder.sources
+        page = built.page
+    write_arrays(output / "arrays.npz", built.reference)
+    for name, content in page.items():
+        (output / "page" / name).parent.mkdir(parents=True, exist_ok=True)
+        (output / "page" / name).write_bytes(content)
+    if built.takes_times:
         (output / TIMED).touch()
-
-
-def _numeric(folder: ExperimentFolder, values: object) -> dict[str, ge.Array]:
-    place = f"{folder.name}/experiment.py: `reference`"
-    if not isinstance(values, Mapping):
-        raise SetupError(f"{place} must return a dict of arrays, not {type(values).__name__}")
-    arrays = {str(name): np.asarray(value) for name, value in values.items()}
-    for name, array in arrays.items():
-        if array.dtype.kind not in NUMERIC_KINDS:
-            raise SetupError(f"{place} returned {name!r} as {array.dtype}; only numbers are saved")
-    return arrays
-
-
-def _write_page(folder: ExperimentFolder, page: Path, plan: Mapping[str, object]) -> None:
-    page.mkdir()
-    for file in files_under(PAGE):
-        (page / file.name).write_bytes(file.read_bytes())
-    if folder.has("view.js"):
-        shutil.copyfile(folder.path / "view.js", page / "view.js")
-    readme = read_readme(folder.path, folder.name)
-    index = Template((PAGE / "index.html").read_text("utf-8")).substitute(
-        title=html.escape(readme.title),
-        question=html.escape(readme.question.replace("`", "").replace("**", "")),
-        report="../" * (2 + (plan["scale"] == "full")) + f"index.html#{folder.name}",
-    )
-    (page / "index.html").write_bytes(index.encode())
-    encoded = msgspec.json.encode(plan, order="sorted", enc_hook=lambda value: value.tolist())
-    (page / "plan.json").write_bytes(encoded)

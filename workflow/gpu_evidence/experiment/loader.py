@@ -6,16 +6,19 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import CodeType
 from typing import TypeVar
 
+from .. import api as ge
 from ..api.shaders import experiment_folder
 from ..errors import SetupError, without_paths
 from ..evidence.hashes import digest
 from .folder import ExperimentFolder
+from .places import place_of
 
 _PACKAGE = "_experiments_"
 
@@ -41,6 +44,30 @@ class _FromSource(SourceFileLoader):
 sys.meta_path.insert(0, _FromSource)
 
 
+@dataclass(frozen=True)
+class LoadedExperiment:
+    name: str
+    definition: ge.Experiment
+    folder: ExperimentFolder | None = None
+    """None for an experiment that was made in Python and handed to `ge.check`."""
+
+    @property
+    def root(self) -> Path:
+        return _root_of(self.folder)
+
+
+def load_experiment(folder: ExperimentFolder) -> LoadedExperiment:
+    definition = load(folder, "experiment", "experiment", ge.Experiment)
+    return LoadedExperiment(folder.name, definition, folder)
+
+
+def forget_experiments() -> None:
+    """The next `load` runs the files as they are then."""
+    for name in [name for name in sys.modules if name.startswith(_PACKAGE)]:
+        del sys.modules[name]
+    importlib.invalidate_caches()
+
+
 def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definition]) -> Definition:
     """The folder of experiments becomes a package, so relative imports reach shared files."""
     root = str(folder.path.parent)
@@ -59,37 +86,44 @@ def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definiti
 
 
 @contextmanager
-def explained(folder: ExperimentFolder) -> Iterator[None]:
+def explained(folder: ExperimentFolder | None) -> Iterator[None]:
     try:
         with running(folder):
             yield
     except SetupError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise SetupError(explain(folder, error)) from error
 
 
 @contextmanager
-def running(folder: ExperimentFolder) -> Iterator[None]:
+def running(folder: ExperimentFolder | None) -> Iterator[None]:
     """Tells the API whose code runs, because shaders are named from the experiment's folder."""
-    token = experiment_folder.set(folder.path)
+    token = experiment_folder.set(folder.path if folder else None)
     try:
         yield
     finally:
         experiment_folder.reset(token)
 
 
-def explain(folder: ExperimentFolder, error: Exception) -> str:
-    """The innermost line of the experiment's own code, and the cause. No absolute paths."""
+def explain(folder: ExperimentFolder | None, error: BaseException) -> str:
+    """The innermost line of the author's own code, and the cause. No absolute paths."""
     frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
     cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, SystemExit):
+        cause = f"sys.exit({error.code!r}) was called, which an experiment may not do"
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "", error.lineno))
         cause = f"SyntaxError: {error.msg}"
-    if isinstance(error, ModuleNotFoundError) and folder.has(f"{error.name}.py"):
+    if isinstance(error, ModuleNotFoundError) and folder and folder.has(f"{error.name}.py"):
         cause += f". Import a file of the same folder as `from . import {error.name}`"
-    own = [f"{folder.relative(file)}:{line}" for file, line in frames if Path(file) in folder.files]
-    place = own[-1] if own else f"{folder.name}/experiment.py"
-    root = str(folder.path.parent)
-    cause = cause.replace(root + os.sep, "").replace(f"{_PACKAGE}{digest(root)[:8]}.", "")
-    return f"{place}: {without_paths(cause)}"
+    root = _root_of(folder)
+    places = [place for file, line in frames if (place := place_of(file, line, root))]
+    fallback = f"{folder.name}/experiment.py" if folder else "the experiment"
+    cause = cause.replace(f"{root}{os.sep}", "").replace(f"{_PACKAGE}{digest(str(root))[:8]}.", "")
+    return f"{places[-1] if places else fallback}: {without_paths(cause)}"
+
+
+def _root_of(folder: ExperimentFolder | None) -> Path:
+    """The folder that messages name files from."""
+    return folder.path.parent if folder else Path.cwd()

@@ -28,9 +28,9 @@ def entry_file(walkthrough: ge.Walkthrough) -> str:
     return f"{name}index.html" if not name or name.endswith("/") else name
 
 
-def write_site(
-    folder: ExperimentFolder, walkthrough: ge.Walkthrough, reference: ge.Reference, page: Path
-) -> None:
+def site_files(
+    folder: ExperimentFolder, walkthrough: ge.Walkthrough, reference: ge.Reference
+) -> dict[str, bytes]:
     place = f"{folder.name}/walkthrough.py"
     source = Path(os.path.normpath(folder.path / walkthrough.folder))
     files = {file.relative_to(source).as_posix(): file for file in files_under(source)}
@@ -45,10 +45,9 @@ def write_site(
         contents[name] = raw.encode() if isinstance(raw, str) else raw
     if (entry := entry_file(walkthrough)) not in contents:
         raise SetupError(f"{place}: the entry {entry!r} is not in {walkthrough.folder!r}")
-    for name, content in contents.items():
+    for name in contents:
         if not is_plain_path(name):
             raise SetupError(f"{place}: {name!r} is not a plain path inside the site")
-        (page / SITE / name).parent.mkdir(parents=True, exist_ok=True)
-        (page / SITE / name).write_bytes(content)
     address = html.escape(f"{SITE}/{walkthrough.entry.removeprefix('/')}")
-    (page / "index.html").write_bytes(_FORWARD.format(address=address, name=folder.name).encode())
+    forward = _FORWARD.format(address=address, name=folder.name).encode()
+    return {f"{SITE}/{name}": data for name, data in contents.items()} | {"index.html": forward}

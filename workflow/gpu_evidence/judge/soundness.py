@@ -28,7 +28,7 @@ def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
         if case.unsupported and not case.optional
     ]
     yield absent("adapter supports the plan", lacking, "a case that did not run has shown nothing")
-    if run.backend in ("chrome", "browser"):
+    if run.record.made_by.is_browser:
         hidden = ["the tab was hidden"] * run.record.hidden
         yield absent("page stayed visible", hidden, "a browser throttles a hidden tab")
     # A case's name may begin with another's, so a readback goes to the longest match.

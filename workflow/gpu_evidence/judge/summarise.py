@@ -1,79 +1,65 @@
-"""Judges a saved reference, or a saved run against it."""
+"""Judges a reference, or a run against it. Objects in, findings out."""
 
 import dataclasses
-import shutil
-from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from .. import api as ge
-from ..errors import SetupError
-from ..evidence.arrays import read_arrays
-from ..evidence.documents import read_json, write_json
-from ..evidence.hashes import file_hash
-from ..evidence.published import read_published
-from ..evidence.record import Record
-from ..evidence.summary import PictureFile, Summary
-from ..experiment.folder import ExperimentFolder
-from ..experiment.loader import explained, load
-from ..pipeline.code_hashes import reference_inputs, run_inputs
-from ..timing.plot import SVG_SIZE, comparison_svg
+from ..evidence.published import PublishedFigure, read_published
+from ..evidence.summary import Summary
+from ..experiment.loader import LoadedExperiment, load
 from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
 from .reproduction import reproduced
 from .soundness import coverage_check, measurement_checks
 from .tally import Tally, absent
 
+Judge = Callable[[ge.Reference, ge.Run], ge.Findings]
 
-def judge_reference(
-    folder: ExperimentFolder, scale: ge.Scale, arrays: Path, output: Path | None = None
-) -> Summary:
-    """With `output`, also writes the summary there, with its pictures and the texts it cites."""
-    experiment = load(folder, "experiment", "experiment", ge.Experiment)
-    reference, arrays_hash = _reference(arrays, scale)
-    tally, published = Tally(folder, scale), read_published(folder.path)
-    if judge := experiment.judge_reference:
+
+def judge_reference(experiment: LoadedExperiment, reference: ge.Reference) -> Tally:
+    tally = Tally(experiment.name, reference.scale, experiment.folder)
+    published = _published(experiment)
+    if judge := experiment.definition.judge_reference:
         tally.hear(lambda: judge(reference))
     tally.hear(lambda: reproduced(published, tally.summary.figures))
-    summary = tally.close()
-    summary.inputs = reference_inputs(folder, arrays_hash)
-    if output:
-        for name in filter(folder.has, ("README.md", "published.json")):
-            shutil.copyfile(folder.path / name, output / name)
-        _write(folder, tally, [], output)
-    return summary
+    tally.close()
+    return tally
 
 
 def judge_run(
-    folder: ExperimentFolder, arrays: Path, base: Summary, saved: Path, output: Path | None = None
-) -> Summary:
-    """`arrays` and `base` are the reference's; `saved` holds the record and its arrays."""
-    run = read_run(saved)
-    if (run.record.experiment, run.record.scale) != (folder.name, base.scale):
-        raise SetupError(f"{saved}: the record is not one of {folder.name} at scale={base.scale}")
-    reference, arrays_hash = _reference(arrays, base.scale)
-    tally, published = Tally(folder, base.scale), read_published(folder.path)
-    summary, comparisons = tally.summary, list[ge.Comparison]()
-    is_study = run.backend in ("cpu", "peers")
-    if is_study:
-        judge = load(folder, run.backend, "study", ge.Study).judge
-    else:
-        judge = load(folder, "experiment", "experiment", ge.Experiment).judge
+    experiment: LoadedExperiment,
+    reference: ge.Reference,
+    base: Summary,
+    run: ge.Run,
+    *,
+    timed: bool = True,
+    whole: bool = True,
+) -> Tally:
+    """`base` is the reference's summary.
+
+    Without `timed`, the samples were taken only for their output, and give no timings. Without
+    `whole`, the judge sees to some cases only, so nothing is missed for being left out.
+    """
+    tally = Tally(experiment.name, reference.scale, experiment.folder)
+    summary, backend, published = tally.summary, run.record.made_by, _published(experiment)
+    judge = judge_of(experiment, run)
 
     tally.add(absent("reference holds", base.failures(), "a run is only as right as its reference"))
     tally.hear(lambda: measurement_checks(run))
     general, tally.broken = len(summary.checks), bool(summary.failures())
-    walked = folder.has("walkthrough.py") and not is_study
-    tally.hear(lambda: _labelled(judge(reference, run), run) if walked else judge(reference, run))
-    if not tally.broken:
+    tally.hear(lambda: _with_advice(judge(reference, run), run))
+    if whole and not tally.broken:
         tally.add(coverage_check(run, summary, len(summary.checks) - general))
-    tally.hear(lambda: _timings(run, comparisons))
+    if timed and backend.takes_times:
+        tally.hear(lambda: _timings(run, tally.comparisons))
+    else:
+        summary.timings = []
     tally.hear(lambda: reproduced(published, summary.figures))
-    if not is_study:
+    if not backend.study:
         summary.figures = base.figures | summary.figures
         required = [figure.id for figure in published if figure.required]
-        if required and not tally.broken:
+        if required and whole and not tally.broken:
             missing = [name for name in required if name not in summary.figures]
             tally.add(
                 absent("published figures are computed", missing, "published.json lists them")
@@ -84,28 +70,21 @@ def judge_run(
         summary.timings = [without_verdict(timing, CHECKS_FAILED) for timing in summary.timings]
     if run.software:
         summary.timings = [replace(timing, note=SOFTWARE_NOTE) for timing in summary.timings]
-    summary.inputs = run_inputs(folder, arrays_hash, file_hash(saved / "record.json"))
-    if output:
-        _write(folder, tally, comparisons, output)
-    return summary
+    return tally
 
 
-def read_run(saved: Path) -> ge.Run:
-    record = read_json(saved / "record.json", Record)
-    if record.arrays_sha256 != file_hash(saved / "arrays.npz"):
-        raise SetupError(f"{saved / 'arrays.npz'} is not the file that its record names")
-    return ge.Run(record, read_arrays(saved / "arrays.npz"))
+def judge_of(experiment: LoadedExperiment, run: ge.Run) -> Judge:
+    folder, study = experiment.folder, run.record.made_by.study
+    if folder and study:
+        return load(folder, study, "study", ge.Study).judge
+    judge = experiment.definition.judge
+    if folder and folder.has("walkthrough.py"):
+        return lambda reference, run: _labelled(judge(reference, run), run)
+    return judge
 
 
-def _reference(arrays: Path, scale: ge.Scale) -> tuple[ge.Reference, str]:
-    arrays_hash = file_hash(arrays)
-    return _read_reference(arrays, scale, arrays_hash), arrays_hash
-
-
-@lru_cache(maxsize=1)
-def _read_reference(arrays: Path, scale: ge.Scale, contents: str) -> ge.Reference:
-    """Every target of an experiment is judged against the same one."""
-    return ge.Reference(read_arrays(arrays), scale)
+def _published(experiment: LoadedExperiment) -> list[PublishedFigure]:
+    return read_published(experiment.folder.path) if experiment.folder else []
 
 
 def _labelled(findings: ge.Findings, run: ge.Run) -> ge.Findings:
@@ -116,6 +95,24 @@ def _labelled(findings: ge.Findings, run: ge.Run) -> ge.Findings:
         yield finding
 
 
+def _with_advice(findings: ge.Findings, run: ge.Run) -> ge.Findings:
+    """A case that was kept from an earlier one's results may have failed for want of them."""
+    if findings is None:
+        raise TypeError("a judge must yield its checks")
+    apart = {c.name: c.apart_from for c in run.record.cases if c.apart_from and not c.control}
+    for finding in findings:
+        if isinstance(finding, ge.Check) and not finding.passed:
+            case = next((name for name in reversed(run.cases_read) if name in apart), None)
+            if case:
+                advice = (
+                    f"The case {case!r} does not see what {apart[case][0]!r} left in its buffers. "
+                    f"If it builds on that, say so with continues={apart[case][0]!r}."
+                )
+                finding = dataclasses.replace(finding, detail=f"{finding.detail}\n{advice}")
+                apart.clear()
+        yield finding
+
+
 def _timings(run: ge.Run, comparisons: list[ge.Comparison]) -> Iterator[ge.Timing]:
     for case in run.record.cases:
         for name, timed in case.timed.items():
@@ -123,27 +120,3 @@ def _timings(run: ge.Run, comparisons: list[ge.Comparison]) -> Iterator[ge.Timin
                 comparison = run[case.name].comparison(name)
                 yield from comparison.timings()
                 comparisons.append(comparison)
-
-
-def _write(
-    folder: ExperimentFolder, tally: Tally, comparisons: list[ge.Comparison], output: Path
-) -> None:
-    from .drawing import draw, file_stem
-
-    summary, taken = tally.summary, set[str]()
-    for drawing in tally.drawings:
-        file = f"{file_stem(drawing.name, taken)}.png"
-        try:
-            with explained(folder):
-                size = draw(drawing, output / file)
-            summary.pictures.append(PictureFile(file, drawing.caption, *size))
-        except SetupError:
-            # Wrong data may not be drawable, and must still be published as a failure.
-            if summary.verdict == "pass":
-                raise
-    for comparison in comparisons:
-        if svg := comparison_svg(comparison):
-            file = f"{file_stem(f'timing-{comparison.name}', taken)}.svg"
-            (output / file).write_bytes(svg.encode())
-            summary.pictures.append(PictureFile(file, comparison.name, *SVG_SIZE))
-    write_json(output / "summary.json", summary)

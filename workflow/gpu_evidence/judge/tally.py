@@ -12,25 +12,25 @@ from ..api.results import MissingResult
 from ..errors import unknown
 from ..evidence.summary import CheckResult, ControlResult, Summary
 from ..experiment.folder import ExperimentFolder
-from ..experiment.guard import only_hashed_files
 from ..experiment.loader import explain, running
 
 Drawing = ge.Picture | ge.Plot
 
 
 class Tally:
-    def __init__(self, folder: ExperimentFolder, scale: ge.Scale) -> None:
+    def __init__(
+        self, experiment: str, scale: ge.Scale, folder: ExperimentFolder | None = None
+    ) -> None:
         self._folder = folder
-        self.summary = Summary(
-            experiment=folder.name, verdict="fail", sources=folder.sources, scale=scale
-        )
+        self.summary = Summary(experiment=experiment, verdict="fail", sources="", scale=scale)
+        self.comparisons: list[ge.Comparison] = []
         self.drawings: list[Drawing] = []
         self.broken = False
         """Whether the measurement itself has failed a check."""
 
     def hear(self, judge: Callable[[], ge.Findings]) -> None:
         """A judge that trips over a bad record has found a failure, so that is data too."""
-        with only_hashed_files(self._folder), running(self._folder):
+        with running(self._folder):
             self._hear(judge)
 
     def _hear(self, judge: Callable[[], ge.Findings]) -> None:
@@ -41,7 +41,7 @@ class Tally:
                     raise TypeError("a judge must yield its checks")
                 for finding in findings:
                     self.add(finding)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             # A readback that an earlier failure explains is no second failure.
             if isinstance(error, MissingResult) and self.broken:
                 return
@@ -83,7 +83,9 @@ class Tally:
 
 def absent(name: str, problems: list[str], reason: str) -> ge.Check:
     """A check that passes when there are no problems, and quotes the first few."""
-    detail = "\n".join(problems[:3] + [f"and {len(problems) - 3} more"] * (len(problems) > 3))
+    detail = "\n".join(problems[:3])
+    if len(problems) > 3:
+        detail += f"\nand {len(problems) - 3} more"
     return ge.Check(name, not problems, len(problems), 0, reason, detail=detail)
 
 

@@ -7,6 +7,8 @@ from ..evidence.documents import read_json
 from ..experiment.folder import ExperimentFolder
 from .job_list import REFERENCE, TIMED, JobList, Result
 from .machine_lock import machine_lock
+from .packages import versions
+from .settings import Settings
 
 
 def run_stage(
@@ -23,16 +25,42 @@ def run_stage(
 
             build_reference(folder, settings.scale, output)
         elif stage == "measure":
-            from ..backends.supervisor import Assignment, supervise
-
-            job = Assignment(str(folder.path), result.subject, reference.raw, str(output), settings)
-            supervise(job, log)
+            measure(folder, result.subject, settings, Path(reference.raw), output, log)
         else:
             from ..evidence.summary import Summary
-            from ..judge.summarise import judge_reference, judge_run
+            from ..judge.saved import judge_reference, judge_run
 
             if result.subject == REFERENCE:
                 judge_reference(folder, settings.scale, arrays, output)
             else:
                 base = read_json(Path(reference.judged, "summary.json"), Summary)
                 judge_run(folder, arrays, base, Path(result.raw), output)
+
+
+def measure(
+    folder: ExperimentFolder, name: str, settings: Settings, built: Path, output: Path, log: Path
+) -> None:
+    """`built` is the reference job's output."""
+    from ..backends.supervisor import Worker
+
+    with log.open("wb") as said, Worker(name, said) as worker:
+        worker.warm_up(settings)
+        from ..backends.assignment import Assignment
+        from ..evidence.arrays import read_arrays
+        from ..evidence.download import save_run
+        from ..evidence.hashes import files_in
+        from ..program.files import PROGRAM, read_program
+
+        backend = BACKENDS[name]
+        page = {file: (built / "page" / file).read_bytes() for file in files_in(built / "page")}
+        assignment = Assignment(
+            name,
+            settings,
+            read_program(page) if PROGRAM in page and not backend.study else None,
+            page=page if backend.is_browser else {},
+            folder=folder.path,
+            reference=read_arrays(built / "arrays.npz") if backend.study else {},
+        )
+        record, arrays = worker.measure(assignment)
+    record.versions |= versions("reference") | versions(name)
+    save_run(output, record, arrays)

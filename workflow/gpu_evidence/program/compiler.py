@@ -1,252 +1,158 @@
-"""Turns a `Plan` into the data that both players run. What can be decided once, is."""
+"""Turns a `Plan` into a `Program`. What can be decided once, is, so that the players stay thin."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from msgspec import to_builtins
-
 from .. import api as ge
 from ..errors import SetupError, unknown
-from ..evidence.record import Timed, TimedVariant
-from ..experiment.folder import ExperimentFolder
-from ..timing.protocol import BATCHING, Pace, comparison_paces
-from .commands import bound_by, compile_commands, is_pass, overwritten_by
-from .objects import Json, ResourceTable
-from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, FEATURES, ROW_ALIGNMENT, texel_layout
+from . import schema
+from .access import Access, accesses
+from .commands import submission, write
+from .leftovers import BetweenCases, between_variants
+from .objects import ObjectTable, expect_a
+from .reads import read_step
+from .resources import canvas_handle
+from .timings import compare_step, sample_step
+from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, FEATURES
 
-_MARKER = ge.Dispatch(
-    ge.ComputePipeline(ge.Shader(str(Path(__file__).with_name("marker.wgsl")))), (), 1
-)
+
+def compile_plan(plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path) -> schema.Program:
+    """Messages name files from `root`."""
+    if not isinstance(plan, ge.Plan) or not plan.cases:
+        raise SetupError(f"{experiment}: `plan` must return a ge.Plan with cases")
+    compiler = Compiler(root, scale)
+    table, cases, last_user = compiler.table, [], {}
+    for case in plan.cases:
+        if not isinstance(case, ge.Case):
+            raise TypeError(f"a plan lists Case objects, not {type(case).__name__}")
+        with table.blame(case):
+            cases.append(compiler.case(case))
+        used = table.used_by(cases[-1].steps)
+        cases[-1].limits = _limits(table, used, case)
+        last_user.update(dict.fromkeys(used, cases[-1]))
+    for handle in sorted(last_user):
+        last_user[handle].release.append(handle)
+    actions = {name: compiler.steps(steps) for name, steps in plan.actions.items()}
+    assets = {name: table.block(array) for name, array in plan.assets.items()}
+    return schema.Program(
+        experiment=experiment,
+        scale=scale,
+        cases=cases,
+        objects=table.objects,
+        shaders=table.shaders,
+        actions=actions,
+        assets=assets,
+        data=bytes(table.data),
+    )
 
 
 class Compiler:
-    def __init__(self, folder: ExperimentFolder, scale: ge.Scale) -> None:
-        self.table = ResourceTable(folder)
-        self.takes_times = False
+    def __init__(self, root: Path, scale: ge.Scale) -> None:
+        self.table = ObjectTable(root)
         self._scale = scale
-        self._names: set[str] = set()
+        self._between_cases = BetweenCases(self.table)
         self._scope = ""
+        self._names: set[str] = set()
+        """As `case/name`, since that is how a record keeps its readbacks."""
 
-    def plan(self, plan: ge.Plan) -> Json:
-        folder = self.table.folder
-        if not isinstance(plan, ge.Plan) or not plan.cases:
-            raise SetupError(
-                f"{folder.name}/experiment.py: `plan` must return a ge.Plan with cases"
-            )
-        cases, last_use = [], {}
-        for case in plan.cases:
-            if not isinstance(case, ge.Case):
-                raise TypeError(f"a plan lists Case objects, not {type(case).__name__}")
-            self.table.used.clear()
-            with self.table.blame(case):
-                cases.append(self._case(case))
-            last_use.update(dict.fromkeys(self.table.used, cases[-1]))
-        for resource in sorted(last_use):
-            last_use[resource]["release"].append(resource)
-        actions = {name: self.steps(f"action {name}", s) for name, s in plan.actions.items()}
-        return {
-            "experiment": folder.name,
-            "sources": folder.sources,
-            "scale": self._scale,
-            "batching": BATCHING,
-            "cases": cases,
-            "actions": actions,
-            "assets": {name: self.table.block(array) for name, array in plan.assets.items()},
-            "resources": self.table.descriptors,
-        }
-
-    def steps(self, scope: str, steps: Sequence[ge.Step]) -> list[Json]:
-        self._scope = scope
-        return self._steps(steps, ())
-
-    def variant(self, variant: ge.Variant, prefix: str, marked: bool) -> Json:
-        """With `marked`, the first and the last command are passes, which can take timestamps."""
-        body = [*variant.reset, *(c for c in variant.work if not isinstance(c, ge.Write))]
-        kinds = [not isinstance(part, ge.Write) for part in variant.work]
-        if kinds != sorted(kinds):
-            raise ValueError("a variant is one submission, so its writes must come first")
-        if marked and not body:
-            raise ValueError("writes have no GPU time: compare them with quantity='encode'")
-        commands = {
-            "setup": variant.setup,
-            "open": [_MARKER] * (marked and not is_pass(body[0])),
-            "body": body,
-            "close": [_MARKER] * (marked and not is_pass(body[-1])),
-        }
-        return {
-            **{part: compile_commands(self.table, listed) for part, listed in commands.items()},
-            "writes": self._steps([w for w in variant.work if isinstance(w, ge.Write)], ()),
-            "reads": [self._read(read, (), prefix) for read in variant.reads],
-        }
-
-    def _case(self, case: ge.Case) -> Json:
+    def case(self, case: ge.Case) -> schema.Case:
         self._scope = ""
         self._claim(case.name)
-        for name in case.limits.keys() - DEFAULT_LIMITS.keys():
-            raise ValueError(unknown("limit", name, DEFAULT_LIMITS))
-        for name in set(case.features) - set(FEATURES):
-            raise ValueError(unknown("feature", name, FEATURES))
-        steps = self.steps(case.name, case.steps)
-        used = (self.table.descriptors[name] for name in self.table.used)
-        buffers = [resource for resource in used if resource["type"] == "buffer"]
-        storage = [buffer for buffer in buffers if buffer["usage"] & BUFFER_USAGES["STORAGE"]]
-        limits = {
-            "maxBufferSize": max((buffer["size"] for buffer in buffers), default=0),
-            "maxStorageBufferBindingSize": max((buffer["size"] for buffer in storage), default=0),
-            **case.limits,
-        }
-        return {
-            "name": case.name,
-            "control": case.control,
-            "optional": case.optional,
-            "features": list(case.features),
-            "limits": {name: int(v) for name, v in limits.items() if v > DEFAULT_LIMITS[name]},
-            "steps": steps,
-            "release": [],
-        }
+        if strange := sorted(case.limits.keys() - DEFAULT_LIMITS.keys()):
+            raise ValueError(unknown("limit", strange[0], DEFAULT_LIMITS))
+        if strange := sorted(set(case.features) - set(FEATURES)):
+            raise ValueError(unknown("feature", strange[0], FEATURES))
+        self._scope = case.name
+        compiled = schema.Case(
+            name=case.name,
+            steps=self._steps(case.steps, ()),
+            control=bool(case.control),
+            optional=bool(case.optional),
+            features=list(case.features),
+        )
+        taken_over = self._between_cases.separate(case, compiled)
+        earlier = [Access(memory, "may write") for memory in taken_over]
+        self._separate_variants(case.steps, compiled.steps, earlier)
+        return compiled
 
-    def _steps(self, steps: Sequence[ge.Step], repeats: tuple[int, ...]) -> list[Json]:
+    def steps(self, steps: Sequence[ge.Step]) -> list[schema.Step]:
+        """Steps outside any case, whose names are their own."""
+        self._names.clear()
+        return self._steps(steps, ())
+
+    def _steps(self, steps: Sequence[ge.Step], repeats: tuple[int, ...]) -> list[schema.Step]:
         compiled = []
         for step in steps:
             if not isinstance(step, ge.Step):
                 raise TypeError(f"expected a step, not {type(step).__name__}")
             with self.table.blame(step):
-                compiled.append({**self._step(step, repeats), "place": self.table.place(step)})
+                compiled.append(self._step(step, repeats))
+            compiled[-1].place = self.table.place(step)
         return compiled
 
-    def _step(self, step: ge.Step, repeats: tuple[int, ...]) -> Json:
-        table = self.table
+    def _step(self, step: ge.Step, repeats: tuple[int, ...]) -> schema.Step:
         if isinstance(step, ge.Command):
-            return {"type": "submit", "commands": compile_commands(table, [step])}
+            return schema.Calls(submission(self.table, [step]))
         match step:
             case ge.Submit(commands):
-                return {"type": "submit", "commands": compile_commands(table, commands)}
-            case ge.Write(buffer, data, offset, chunk):
-                block = table.upload(data)
-                where = {"buffer": table.id_of(buffer, ge.Buffer), "offset": int(offset)}
-                return {"type": "write", **where, "data": block, "chunk": chunk or block["size"]}
-            case ge.Read():
-                return self._read(step, repeats)
+                return schema.Calls(submission(self.table, commands))
+            case ge.Write() | ge.WriteTexture():
+                return schema.Calls(write(self.table, step))
+            case ge.Read(name):
+                return self._read(step, name, repeats)
             case ge.Repeat(count, steps):
-                inner = self._steps(steps, (*repeats, int(count)))
-                return {"type": "repeat", "count": int(count), "steps": inner}
+                return schema.Repeat(int(count), self._steps(steps, (*repeats, int(count))))
         if repeats:
             raise ValueError("this step cannot stand inside a Repeat")
-        self.takes_times |= isinstance(step, ge.Compare | ge.Sample | ge.Frames)
-        return {"name": self._claim(step.name), **self._named_step(step)}
-
-    def _named_step(self, step: ge.Step) -> Json:
+        self._claim(step.name)
         match step:
-            case ge.ExpectError(_, steps):
-                return {"type": "expect_error", "steps": self._steps(steps, ())}
-            case ge.Screenshot(_, canvas):
-                return {"type": "screenshot", "canvas": self.table.id_of(canvas, ge.Canvas)}
-            case ge.Frames(_, commands, drop, keep, software_keep):
-                return {
-                    "type": "frames",
-                    "commands": compile_commands(self.table, commands),
-                    "drop": drop,
-                    "keep": keep,
-                    "software_keep": (software_keep or keep) if self._scale == "quick" else keep,
-                }
+            case ge.ExpectError(name, steps):
+                return schema.ExpectError(name, self._steps(steps, ()))
+            case ge.Screenshot(name, canvas):
+                return schema.Screenshot(name, canvas_handle(self.table, canvas))
+            case ge.Frames(name, commands, drop, keep, software_keep):
+                if self._scale != "quick" or not software_keep:
+                    software_keep = keep
+                calls = submission(self.table, commands)
+                return schema.Frames(name, calls, int(drop), int(keep), int(software_keep))
             case ge.Compare():
-                return self._compare(step)
+                return compare_step(self.table, step, self._scale, self._read)
             case ge.Sample():
-                return self._sample(step)
-        return {"type": "recover"}
+                return sample_step(self.table, step, self._scale, self._read)
+        return schema.Recover(step.name)
 
-    def _compare(self, step: ge.Compare) -> Json:
-        if not step.variants or not all(variant.reads for variant in step.variants.values()):
-            raise ValueError("every variant needs `reads`, so that its timed output is checked")
-        self._refuse_leftovers(step)
-        if step.quantity not in ("gpu", "encode"):
-            raise ValueError(unknown("quantity", step.quantity, ("gpu", "encode")))
-        pace, brisk, warmups = comparison_paces(len(step.variants), step.rounds, step.margin)
-        timed = Timed(_declared(step), step.quantity, step.margin, warmups)
-        on_gpu = step.quantity == "gpu"
-        variants = [self.variant(v, f"{step.name}/{k}/", on_gpu) for k, v in step.variants.items()]
-        return self._time(timed, variants, pace, brisk, stamps=2 * on_gpu)
+    def _read(self, read: ge.Read, name: str, repeats: tuple[int, ...] = ()) -> schema.Read:
+        expect_a(read, ge.Read)
+        with self.table.blame(read):
+            return read_step(self.table, read, self._claim(name), repeats)
 
-    def _refuse_leftovers(self, step: ge.Compare) -> None:
-        """A variant that does nothing must not pass on its rival's output."""
-        readers = Counter(s for v in step.variants.values() for s in {r.source for r in v.reads})
-        for name, variant in step.variants.items():
-            for read in variant.reads:
-                if readers[read.source] > 1 and not _starts_afresh(variant, read.source):
-                    raise ValueError(
-                        f"{name} could pass on what another variant left in {read.name!r}: "
-                        "clear it in `setup`"
-                    )
-
-    def _sample(self, step: ge.Sample) -> Json:
-        names = list(step.variants)
-        for name in {*step.order, *(step.software_order or ())} - set(names):
-            raise ValueError(unknown("variant", name, names))
-        passes = {sum(map(is_pass, (*v.reset, *v.work))) for v in step.variants.values()}
-        if len(passes) != 1 or not step.order:
-            raise ValueError("needs an order, and variants with the same number of passes")
-        variants = [self.variant(v, f"{step.name}/{k}/", False) for k, v in step.variants.items()]
-        pace = Pace([names.index(name) for name in step.order])
-        brisk = Pace([names.index(name) for name in step.software_order or step.order])
-        return self._time(Timed(_declared(step)), variants, pace, brisk, 2 * passes.pop())
-
-    def _time(
-        self, timed: Timed, variants: list[Json], pace: Pace, brisk: Pace, stamps: int
-    ) -> Json:
-        return {
-            "type": "time",
-            "timed": to_builtins(timed),
-            "variants": variants,
-            "pace": to_builtins(pace),
-            "software_pace": to_builtins(brisk if self._scale == "quick" else pace),
-            "stamps": stamps,
-        }
-
-    def _read(self, read: ge.Read, repeats: tuple[int, ...], prefix: str = "") -> Json:
-        source = self.table.id_of(read.source, ge.Buffer, ge.Texture, ge.Canvas)
-        if isinstance(read.source, ge.Buffer):
-            dtype = np.dtype(read.dtype)
-            rest = (read.source.size - read.offset) // dtype.itemsize
-            shape = np.atleast_1d(rest if read.shape is None else read.shape).tolist()
-            size = math.prod(shape) * dtype.itemsize
-            if dtype.kind not in "iuf" or not 0 < size <= read.source.size - read.offset:
-                raise ValueError(f"cannot read {shape} of {dtype} from {read.source.size} bytes")
-            layout = {"offset": int(read.offset), "rows": 1, "row": size, "pitch": size + -size % 4}
-        else:
-            name, channels = texel_layout(getattr(read.source, "format", "rgba8unorm"))
-            dtype, shape = np.dtype(name), [read.source.height, read.source.width, channels]
-            row = read.source.width * channels * dtype.itemsize
-            layout = {"rows": shape[0], "row": row, "pitch": row + -row % ROW_ALIGNMENT}
-        return {
-            "type": "read",
-            "name": self._claim(prefix + read.name),
-            "source": source,
-            "dtype": dtype.name,
-            "shape": [*repeats, *shape],
-            "expect": None if read.expect is None else self.table.block(read.expect),
-            "display": read.display,
-            **layout,
-        }
+    def _separate_variants(
+        self, steps: Sequence[ge.Step], compiled: list[schema.Step], earlier: list[Access]
+    ) -> None:
+        for step, time in zip(steps, compiled, strict=True):
+            if isinstance(step, ge.Compare | ge.Sample) and isinstance(time, schema.Time):
+                variants = list(step.variants.values())
+                time.save, restores = between_variants(self.table, variants, earlier)
+                for variant, restore in zip(time.variants, restores, strict=True):
+                    variant.restore = restore
+            earlier = [] if isinstance(step, ge.Recover) else earlier + accesses(self.table, [step])
 
     def _claim(self, name: str) -> str:
         key = f"{self._scope}/{name}"
-        if key in self._names or not name:
-            raise ValueError(f"the name {name!r} is empty or used twice")
+        if key in self._names or not name or not isinstance(name, str):
+            raise ValueError(f"the name {name!r} is empty, not a string, or used twice")
         self._names.add(key)
         return name
 
 
-def _starts_afresh(variant: ge.Variant, output: object) -> bool:
-    prepared = (bound_by(command) for command in (*variant.setup, *variant.reset))
-    overwritten = (overwritten_by(part) for part in (*variant.setup, *variant.reset, *variant.work))
-    return any(output in resources for resources in (*prepared, *overwritten))
-
-
-def _declared(step: ge.Compare | ge.Sample) -> list[TimedVariant]:
-    return [
-        TimedVariant(name, v.items and int(v.items), v.bytes and int(v.bytes), bool(v.reset))
-        for name, v in step.variants.items()
-    ]
+def _limits(table: ObjectTable, used: set[str], case: ge.Case) -> dict[str, int]:
+    """Those beyond WebGPU's defaults."""
+    made = (table.objects[handle].calls[0] for handle in used)
+    buffers = [call.args[0] for call in made if call.method == "createBuffer"]
+    storage = [buffer for buffer in buffers if buffer["usage"] & BUFFER_USAGES["STORAGE"]]
+    limits = {
+        "maxBufferSize": max((buffer["size"] for buffer in buffers), default=0),
+        "maxStorageBufferBindingSize": max((buffer["size"] for buffer in storage), default=0),
+        **case.limits,
+    }
+    return {name: int(value) for name, value in limits.items() if value > DEFAULT_LIMITS[name]}

@@ -7,6 +7,7 @@ from ..evidence.stored import target_of
 from ..evidence.summary import Summary
 
 _MOST_FAILURES_SHOWN = 3
+_MOST_FAILURES_IN_A_CHECK = 10
 
 
 def verdict_matrix(summaries: Mapping[str, Summary]) -> list[list[str]]:
@@ -40,3 +41,25 @@ def failure_lines(summary: Summary) -> list[str]:
 def printable(text: str) -> str:
     """A stranger's text may hold escape codes for the terminal, which XML also forbids."""
     return "".join(c if c == "\n" or c.isprintable() else " " for c in text)
+
+
+def check_report(summaries: Mapping[str, Summary]) -> str:
+    """What `check` says: a line for each target, with its failures, and then the answer."""
+    lines, answer = [], ""
+    for target, summary in summaries.items():
+        if target == "reference" and summary.verdict == "pass":
+            continue
+        passed = sum(check.passed for check in summary.checks)
+        caught = sum(control.caught for control in summary.controls)
+        counts = f"{passed} of {len(summary.checks)} checks hold"
+        if summary.controls:
+            counts += f", {caught} of {len(summary.controls)} deliberate bugs are caught"
+        lines.append(f"{summary.experiment} on {target}: {summary.verdict} ({counts})")
+        failures = failure_lines(summary)
+        lines += [f"  FAIL {line}" for line in failures[:_MOST_FAILURES_IN_A_CHECK]]
+        if (more := len(failures) - _MOST_FAILURES_IN_A_CHECK) > 0:
+            lines.append(f"  and {more} more")
+        answer = answer or summary.answer
+    if answer and all(summary.verdict == "pass" for summary in summaries.values()):
+        lines.append(answer)
+    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""How samples are taken. The page gets the schedule and these constants with the plan."""
+"""How samples are taken. The page gets the schedule and these constants with the program."""
 
 import math
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Pace(Struct, frozen=True):
 
 
 def comparison_paces(variants: int, rounds: int, margin: float) -> tuple[Pace, Pace, int]:
-    """The pace, a brisk one for software adapters, and how many samples of each are warm-ups.
+    """The pace, a short one for software adapters, and how many samples of each are warm-ups.
 
     The arm after the last variant is the first variant again: the A/A control.
     """
@@ -44,8 +44,8 @@ def comparison_paces(variants: int, rounds: int, margin: float) -> tuple[Pace, P
         raise ValueError(f"compares {MOST_VARIANTS} variants at most")
     arms = variants + (variants > 1)
     warmups = schedule(arms, WARMUP_ROUNDS)
-    brisk = Pace(warmups + schedule(arms, FEWEST_PAIRS), cap_ns=50e6)
-    return Pace(warmups + schedule(arms, rounds)), brisk, len(warmups)
+    short = Pace(warmups + schedule(arms, FEWEST_PAIRS), cap_ns=50e6)
+    return Pace(warmups + schedule(arms, rounds)), short, len(warmups)
 
 
 def schedule(arms: int, rounds: int) -> list[int]:

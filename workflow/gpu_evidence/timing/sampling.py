@@ -1,4 +1,4 @@
-"""Follows a timing's order of arms. `page/sampling.js` is its twin for the browser."""
+"""Follows a timing's order of arms. `page/player/sampling.js` is its twin for the browser."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,15 +18,21 @@ def take_samples(
     samplers: Sequence[Sampler],
     pace: Pace,
     period_ns: float,
-    after_last: Callable[[int], None],
+    *,
+    batched: bool,
+    before_last: Callable[[int], None] = lambda variant: None,
+    after_last: Callable[[int], None] = lambda variant: None,
 ) -> Array:
-    """`after_last(variant)` runs while the output of that variant's last sample still stands."""
-    repeats = _calibrate(timed, samplers, period_ns, pace.cap_ns) if timed.margin else 1
+    """The two hooks enclose each variant's last sample, whose output is the one that is judged."""
+    repeats = _calibrate(timed, samplers, period_ns, pace.cap_ns) if batched else 1
     last = {arm: position for position, arm in enumerate(pace.order)}
     rows = []
     for position, arm in enumerate(pace.order):
+        is_last = position == last[arm] and arm < len(samplers)
+        if is_last:
+            before_last(arm)
         rows.append([arm, repeats, *samplers[arm % len(samplers)](repeats)])
-        if position == last[arm] and arm < len(samplers):
+        if is_last:
             after_last(arm)
     return np.array(rows, np.uint64)
 

@@ -1,24 +1,32 @@
-"""Measures a plan as a reader would: opens its page and presses Run."""
+"""Measures a program as a reader would: opens its page and presses Run."""
 
-import io
-from pathlib import Path
+import msgspec
+from playwright.sync_api import Error, Page
 
-import numpy as np
-from playwright.sync_api import Page
-
-from ...api import Array
 from ...errors import SetupError
 from ...evidence.arrays import Arrays
 from ...evidence.download import parse_download
-from ...evidence.record import Record
+from ...evidence.record import Adapter, Record
+from ...paths import LIBRARY
 from ...pipeline.settings import Settings
+from .. import machine
+from ..assignment import Announce, Assignment, Probed
+from .existing import measure_existing_page
 from .launch import launch
+from .screenshots import canvas_screenshot
 from .server import serving
 
 _SETTLED = "body:not([data-state=busy])"
+_ASK_THE_PAGE = """async () => {
+  const { identity, timestamps } = await (await import("./player/device.js")).Device.open([]);
+  return [identity, timestamps];
+}"""
 
 
-def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]:
+def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
+    if assignment.program is None:
+        return measure_existing_page(assignment)
+    settings = assignment.settings
     posted: list[bytes] = []
     screenshots: Arrays = {}
     faults: list[str] = []
@@ -31,12 +39,16 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
         screenshots[name] = canvas_screenshot(page, f"canvas[data-number='{canvas}']")
 
     isolated = settings.clock == "fine"
-    with serving(folder, collect, isolated=isolated) as address, launch(settings) as chrome:
+    with (
+        serving(assignment.page, collect, isolated=isolated) as address,
+        launch(settings) as chrome,
+    ):
         page = chrome.browser.new_page(viewport={"width": 1280, "height": 1024})
         # The supervisor keeps the deadline; a stuck shader stops the page's timers.
         page.set_default_timeout(0)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.expose_function("driverScreenshot", screenshot)
+        page.expose_function("driverCase", lambda name: announce(name))
         page.goto(address)
         _settle(page)
         page.get_by_role("button", name="Run", exact=True).dispatch_event("click")
@@ -45,21 +57,23 @@ def measure_in_chrome(folder: Path, settings: Settings) -> tuple[Record, Arrays]
             raise SetupError(f"the page failed: {'; '.join(faults) or 'it sent no record'}")
         record, arrays = parse_download(posted[0], "the page's record")
         record.adapter = chrome.confirm(record.adapter)
-        record.backend, record.clock = "chrome", settings.clock
+        record.backend, record.clock = assignment.backend, settings.clock
         record.versions = chrome.versions
     return record, arrays | screenshots
 
 
-def canvas_screenshot(page: Page, selector: str) -> Array:
-    # Text can leave a canvas at a fractional offset, where its picture would gain a row.
-    pinned = f"{selector} {{ position: fixed; top: 0; left: 0; z-index: 1 }}"
-    return decode_png(page.locator(selector).screenshot(style=pinned))
-
-
-def decode_png(png: bytes) -> Array:
-    from PIL import Image
-
-    return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+def probe(settings: Settings) -> list[Probed]:
+    with serving(LIBRARY / "page") as address, launch(settings) as chrome:
+        page = chrome.browser.new_page()
+        page.goto(f"{address}/index.html")
+        try:
+            identity, timestamps = page.evaluate(_ASK_THE_PAGE)
+        except Error as error:
+            cause = error.message.splitlines()[0]
+            raise SetupError(f"{cause} {machine.INSTALL_BROWSER}") from None
+        adapter = msgspec.convert(identity, Adapter)
+        chrome.confirm(adapter)
+        return [Probed(adapter, timestamps, f"Chrome {chrome.browser.version}")]
 
 
 def _settle(page: Page) -> None:

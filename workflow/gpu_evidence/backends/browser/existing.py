@@ -12,9 +12,9 @@ from ...evidence.arrays import Arrays
 from ...evidence.record import WALKTHROUGH_CASE, Adapter, CaseRecord, GpuError, Record
 from ...experiment.folder import ExperimentFolder
 from ...experiment.loader import load
-from ...experiment.site import entry_file
+from ...experiment.site import SITE, entry_file
 from ...paths import LIBRARY
-from ...pipeline.settings import Settings
+from ..assignment import Assignment
 from .launch import launch
 from .server import serving
 from .walker import Stopped, Walker
@@ -22,16 +22,18 @@ from .walker import Stopped, Walker
 _MOST_PROBLEMS = 20
 
 
-def measure_existing_page(
-    folder: ExperimentFolder, site: Path, settings: Settings
-) -> tuple[Record, Arrays]:
+def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
+    assert assignment.folder
+    folder, settings = ExperimentFolder(assignment.folder), assignment.settings
+    inside = (name for name in assignment.page if name.startswith(f"{SITE}/"))
+    site = {name.removeprefix(f"{SITE}/"): assignment.page[name] for name in inside}
     walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
     problems: list[GpuError] = []
     with serving(site) as address, launch(settings) as chrome:
         page = chrome.browser.new_page()
         page.set_default_timeout(1000 * walkthrough.patience)
         _watch(page, address, problems)
-        markup = (site / entry_file(walkthrough)).read_text("utf-8", "replace")
+        markup = site[entry_file(walkthrough)].decode("utf-8", "replace")
         page.add_init_script(_witness_script(markup, walkthrough))
         walker = Walker(page, walkthrough, problems)
         page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
@@ -52,7 +54,7 @@ def measure_existing_page(
             experiment=folder.name,
             sources=folder.sources,
             scale=settings.scale,
-            backend="chrome",
+            backend=assignment.backend,
             adapter=chrome.confirm(adapters[0]),
             clock=settings.clock,
             versions=chrome.versions,
@@ -64,7 +66,7 @@ def measure_existing_page(
 
 def _witness_script(markup: str, walkthrough: ge.Walkthrough) -> str:
     """One classic script, because a module would run after the page's own."""
-    identify = (LIBRARY / "page" / "identity.js").read_text("utf-8").replace("export ", "")
+    identify = (LIBRARY / "page/player/identity.js").read_text("utf-8").replace("export ", "")
     witness = Path(__file__).with_name("witness.js").read_text("utf-8")
     watched = (
         s.selector for s in walkthrough.steps if isinstance(s, ge.WaitForText | ge.CaptureText)

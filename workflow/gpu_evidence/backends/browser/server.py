@@ -1,9 +1,9 @@
-"""Serves one folder on loopback, and takes records from its own pages."""
+"""Serves one folder, or files in memory, on loopback, and takes records from its own pages."""
 
 import mimetypes
 import socketserver
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -30,18 +30,22 @@ class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     allow_reuse_address = True
     request_queue_size = 64
-    folder: Path
+    site: Path | Mapping[str, bytes]
     collect: Collector | None
     isolated: bool
 
 
 @contextmanager
 def serving(
-    folder: Path, collect: Collector | None = None, *, isolated: bool = False, port: int = 0
+    site: Path | Mapping[str, bytes],
+    collect: Collector | None = None,
+    *,
+    isolated: bool = False,
+    port: int = 0,
 ) -> Iterator[str]:
     """Yields the address, without a final slash."""
     with _Server(("127.0.0.1", port), _Handler) as server:
-        server.folder, server.collect, server.isolated = folder.resolve(), collect, isolated
+        server.site, server.collect, server.isolated = site, collect, isolated
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"
@@ -57,14 +61,15 @@ class _Handler(BaseHTTPRequestHandler):
         if not self._addressed_to_us():
             return self._reply(HTTPStatus.FORBIDDEN)
         path = urlsplit(self.path).path
-        name = unquote(path).removeprefix("/") + "index.html" * path.endswith("/")
-        file = (self.server.folder / name).resolve() if is_plain_path(name) else None
-        if not file or not file.is_relative_to(self.server.folder) or not file.exists():
-            return self._reply(HTTPStatus.NOT_FOUND)
-        if file.is_dir():
+        name = unquote(path).removeprefix("/")
+        if path.endswith("/"):
+            name += "index.html"
+        if (content := self._content(name)) is not None:
+            kind = _TYPES.guess_type(name)[0] or "application/octet-stream"
+            return self._reply(HTTPStatus.OK, content, kind)
+        if self._content(f"{name}/index.html") is not None:
             return self._reply(HTTPStatus.FOUND, Location=path.rpartition("/")[2] + "/")
-        kind = _TYPES.guess_type(file.name)[0] or "application/octet-stream"
-        return self._reply(HTTPStatus.OK, file.read_bytes(), kind)
+        return self._reply(HTTPStatus.NOT_FOUND)
 
     def do_POST(self) -> None:
         own_page = self.headers["Origin"] == f"http://{self.headers['Host']}"
@@ -79,6 +84,15 @@ class _Handler(BaseHTTPRequestHandler):
         except SetupError as error:
             return self._reply(HTTPStatus.BAD_REQUEST, str(error).encode())
         return self._reply(HTTPStatus.OK, reply, "application/json")
+
+    def _content(self, name: str) -> bytes | None:
+        site = self.server.site
+        if not isinstance(site, Path):
+            return site.get(name)
+        if not is_plain_path(name):
+            return None
+        file = (site / name).resolve()
+        return file.read_bytes() if file.is_relative_to(site.resolve()) and file.is_file() else None
 
     def _addressed_to_us(self) -> bool:
         """Another site can point its own name at 127.0.0.1, but cannot hide that name."""

@@ -12,7 +12,7 @@ from playwright.sync_api import Download, Page
 from ... import api as ge
 from ...evidence.arrays import Arrays
 from ...evidence.record import GpuError
-from .backend import decode_png
+from .screenshots import decode_png
 
 Found = TypeVar("Found")
 

@@ -1,1 +1,1 @@
-"""The wgpu player. `page/` holds its twin for the browser."""
+"""The wgpu player. `page/player/` holds its twin for the browser."""

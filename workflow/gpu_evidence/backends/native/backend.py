@@ -1,49 +1,78 @@
-"""Measures a whole plan in wgpu."""
+"""The backend that plays a program in wgpu."""
 
-import zlib
-from pathlib import Path
-
-import msgspec
-
+from ...errors import SetupError
 from ...evidence.arrays import Arrays
 from ...evidence.record import CaseRecord, Record
-from .adapters import NativeAdapter
+from ...pipeline.settings import Settings
+from ...program.schema import Program
+from .. import machine
+from ..assignment import Announce, Assignment, Probed
+from .adapters import TIMESTAMPS, NativeAdapter, choose_adapter, list_adapters
+from .canvas import FORMAT
 from .player import Player
-from .resources import CANVAS_FORMAT
 
 
-def measure_natively(page: Path, adapter: NativeAdapter) -> tuple[Record, Arrays]:
-    plan = msgspec.json.decode((page / "plan.json").read_bytes())
-    cases = [
-        CaseRecord(
-            c["name"], c["control"], c["optional"], adapter.lacks(c["features"], c["limits"])
+def warm_up(settings: Settings) -> None:
+    list_adapters(machine.find_browser(settings.browser))
+
+
+def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
+    settings = assignment.settings
+    adapter = choose_adapter(settings.adapter, machine.find_browser(settings.browser))
+    assert assignment.program
+    return play_program(assignment.program, assignment.backend, adapter, announce)
+
+
+def play_program(
+    program: Program,
+    backend: str,
+    adapter: NativeAdapter,
+    announce: Announce,
+    kind_of_player: type[Player] = Player,
+) -> tuple[Record, Arrays]:
+    saved = {
+        case.name: CaseRecord(
+            case.name,
+            case.control,
+            case.optional,
+            adapter.lacks(case.features, case.limits),
+            apart_from=case.apart_from,
         )
-        for c in plan["cases"]
-    ]
-    possible = [c for c, saved in zip(plan["cases"], cases, strict=True) if not saved.unsupported]
-    features = {feature for case in possible for feature in case["features"]}
+        for case in program.cases
+    }
+    possible = [case for case in program.cases if not saved[case.name].unsupported]
+    features = {feature for case in possible for feature in case.features}
     # In sorted order the largest value of each limit comes last and wins.
-    limits = dict(sorted(limit for case in possible for limit in case["limits"].items()))
-    data = zlib.decompress((page / "data.bin").read_bytes())
-    player = Player(adapter, features, limits, plan["resources"], data)
+    limits = dict(sorted(limit for case in possible for limit in case.limits.items()))
+    player = kind_of_player(adapter, program, features, limits)
 
     arrays: Arrays = {}
-    for case, saved in zip(plan["cases"], cases, strict=True):
-        if not saved.unsupported:
-            for name, array in player.play(case["steps"], saved).items():
-                arrays[f"{saved.name}/{name}"] = array
-        player.resources.release(case["release"])
+    for case in program.cases:
+        announce(case.name)
+        for name, array in player.play_case(case, saved[case.name]).items():
+            arrays[f"{case.name}/{name}"] = array
+    # Otherwise work that nothing reads back could hang unseen, or in the next program.
+    player.calls.device.queue.on_submitted_work_done_sync()
     record = Record(
-        experiment=plan["experiment"],
-        sources=plan["sources"],
-        scale=plan["scale"],
-        backend="wgpu",
+        experiment=program.experiment,
+        sources=program.sources,
+        scale=program.scale,
+        backend=backend,
         adapter=adapter.identity,
         versions={"driver": adapter.driver},
         features=player.features,
         limits=limits,
         timestamp_period_ns=player.period_ns,
-        canvas_format=CANVAS_FORMAT,
-        cases=cases,
+        canvas_format=FORMAT,
+        cases=list(saved.values()),
     )
     return record, arrays
+
+
+def probe(settings: Settings) -> list[Probed]:
+    if adapters := list_adapters(machine.find_browser(settings.browser)):
+        return [Probed(a.identity, a.has(TIMESTAMPS), f"driver {a.driver}") for a in adapters]
+    raise SetupError(
+        "no adapter on Vulkan, Metal or Direct3D 12. Install the GPU's driver, or a software one: "
+        "on Debian `sudo apt-get install libvulkan1 mesa-vulkan-drivers`."
+    )

@@ -1,22 +1,20 @@
-"""Runs the steps of any plan in wgpu."""
+"""Plays any program in wgpu. `page/player/player.js` is its twin for the browser."""
 
 import logging
 import math
 from collections.abc import Iterable, Mapping
 
-import msgspec
 import numpy as np
 import wgpu
 
 from ...errors import SetupError, without_paths
 from ...evidence.arrays import Arrays, array_from
-from ...evidence.record import CaseRecord, GpuError, Timed
-from ...program.objects import Json
-from ...timing.protocol import Pace
+from ...evidence.record import CaseRecord, GpuError
+from ...program import schema
+from ...program.webgpu import DEFAULT_LIMITS
 from ...timing.sampling import take_samples
 from .adapters import TIMESTAMPS, NativeAdapter, timestamp_period
-from .encoding import prepare_write, submit
-from .resources import Resources, ShaderError
+from .calls import Calls, ShaderError
 from .stopwatch import Stopwatch
 
 _LONGEST_MESSAGE = 2000
@@ -34,124 +32,121 @@ class _Unraised(logging.Handler):
         self.messages.append(record.getMessage())
 
 
+_unraised = _Unraised()
+
+
 class Player:
     def __init__(
         self,
         adapter: NativeAdapter,
+        program: schema.Program,
         features: Iterable[str],
         limits: Mapping[str, int],
-        descriptors: dict[str, Json],
-        data: bytes | bytearray,
     ) -> None:
-        self.adapter, self.limits = adapter, dict(limits)
-        self.features = sorted({*features, *[TIMESTAMPS] * adapter.has(TIMESTAMPS)})
-        self._unraised = _Unraised()
-        self._descriptors, self._data = descriptors, data
-        self.resources = self._open()
-        self.period_ns = (
-            timestamp_period(self.resources.device) if adapter.has(TIMESTAMPS) else None
+        self.adapter, self.program, self.limits = adapter, program, dict(limits)
+        self.features = sorted(
+            {*features, TIMESTAMPS} if adapter.has(TIMESTAMPS) else set(features)
         )
+        self.calls = self.open_device()
+        self.period_ns = timestamp_period(self.calls.device) if adapter.has(TIMESTAMPS) else None
 
-    def play(self, steps: list[Json], case: CaseRecord) -> Arrays:
-        """An error ends the case and is saved in it, along with what was read before."""
-        self._case, self._arrays, self._place = case, Arrays(), ""
+    def open_device(self) -> Calls:
+        device = self.adapter.open(self.features, self.limits)
+        return Calls(device, self.program, DEFAULT_LIMITS | self.limits)
+
+    def play_case(self, case: schema.Case, saved: CaseRecord) -> Arrays:
+        self.calls.release(case.renews)
+        arrays = {} if saved.unsupported else self.play(case.steps, saved)
+        self.calls.release(case.release)
+        return arrays
+
+    def play(self, steps: list[schema.Step], saved: CaseRecord) -> Arrays:
+        """An error ends the steps and is saved, along with what was read before it."""
+        self._case, self._arrays, self._place = saved, Arrays(), ""
         self._pending: dict[str, bytearray] = {}
+        _unraised.messages.clear()
         try:
             self._steps(steps)
         except SetupError:
             raise
         except Exception as error:  # wgpu-py also refuses with KeyError, ValueError and others
+            message = without_paths(str(error).strip())[:_LONGEST_MESSAGE]
             place = getattr(error, "place", "") or self._place
-            case.errors.append(
-                GpuError(_kind(error), without_paths(str(error).strip())[:_LONGEST_MESSAGE], place)
-            )
+            saved.errors.append(GpuError(_kind(error), message, place))
         else:
-            logged = self._unraised.messages[:1]
-            case.errors += [GpuError("GPUError", text[:_LONGEST_MESSAGE]) for text in logged]
-        self._unraised.messages.clear()
+            logged = _unraised.messages[:1]
+            saved.errors += [GpuError("GPUError", text[:_LONGEST_MESSAGE]) for text in logged]
         return self._arrays
 
-    def stopwatch(self, variant: Json, stamps: int, span: bool) -> Stopwatch:
-        return Stopwatch(self.resources, variant, stamps if self.period_ns else 0, span)
+    def stopwatch(self, variant: schema.Variant, stamps: int, batched: bool) -> Stopwatch:
+        return Stopwatch(self.calls, variant, stamps if self.period_ns else 0, batched)
 
-    def _open(self) -> Resources:
-        device = self.adapter.open(self.features, self.limits)
-        return Resources(device, self._descriptors, self._data)
-
-    def _steps(self, steps: list[Json]) -> None:
-        for step in steps:
-            self._place = step.get("place", self._place)
-            getattr(self, f"_{step['type']}")(step)
-
-    def _write(self, step: Json) -> None:
-        prepare_write(self.resources, step)()
-
-    def _submit(self, step: Json) -> None:
-        submit(self.resources, step["commands"])
-
-    def _repeat(self, step: Json) -> None:
-        for _ in range(step["count"]):
-            self._steps(step["steps"])
-
-    def _read(self, step: Json) -> None:
-        source, device = self.resources[step["source"]], self.resources.device
-        size, pitch = step["rows"] * step["pitch"], step["pitch"]
-        staging = device.create_buffer(size=size, usage="MAP_READ|COPY_DST")
-        encoder = device.create_command_encoder()
-        if isinstance(source, wgpu.GPUBuffer):
-            encoder.copy_buffer_to_buffer(source, step["offset"], staging, 0, size)
-        else:
-            target = {"buffer": staging, "bytes_per_row": pitch}
-            encoder.copy_texture_to_buffer({"texture": source}, target, source.size)
-        device.queue.submit([encoder.finish()])
-        staging.map_sync("READ")
-        padded, saved = (
-            staging.read_mapped(copy=False),
-            self._pending.setdefault(step["name"], bytearray()),
+    def read(self, step: schema.Read) -> None:
+        self.calls.run(step.calls)
+        staging, saved = (
+            self.calls[schema.STAGING],
+            self._pending.setdefault(step.name, bytearray()),
         )
-        for start in range(0, size, pitch):
-            saved += padded[start : start + step["row"]]
+        staging.map_sync("READ")
+        padded = staging.read_mapped(copy=False)
+        for start in range(0, step.rows * step.pitch, step.pitch):
+            saved += padded[start : start + step.row]
         staging.unmap()
-        staging.destroy()
-        if len(saved) == math.prod(step["shape"]) * np.dtype(step["dtype"]).itemsize:
-            self._arrays[step["name"]] = array_from(memoryview(saved), step["dtype"], step["shape"])
+        self.calls.release([schema.STAGING])
+        if len(saved) == math.prod(step.shape) * np.dtype(step.dtype).itemsize:
+            self._arrays[step.name] = array_from(memoryview(saved), step.dtype, step.shape)
 
-    def _expect_error(self, step: Json) -> None:
-        self._case.events[step["name"]] = "none"
+    def _steps(self, steps: Iterable[schema.Step]) -> None:
+        for step in steps:
+            self._place = step.place or self._place
+            match step:
+                case schema.Calls(calls):
+                    self.calls.run(calls)
+                case schema.Read():
+                    self.read(step)
+                case schema.Repeat(count, inner):
+                    for _ in range(count):
+                        self._steps(inner)
+                case schema.ExpectError():
+                    self._expect_error(step)
+                case schema.Recover():
+                    self._recover(step)
+                case schema.Time():
+                    self._time(step)
+                case schema.Screenshot() | schema.Frames():
+                    pass  # There is no page.
+
+    def _expect_error(self, step: schema.ExpectError) -> None:
+        self._case.events[step.name] = "none"
         try:
-            self._steps(step["steps"])
+            self._steps(step.steps)
         except Exception as error:
-            self._case.events[step["name"]] = _kind(error)
-            self._unraised.messages.clear()
+            self._case.events[step.name] = _kind(error)
+            _unraised.messages.clear()
 
-    def _recover(self, step: Json) -> None:
-        device, earlier = self.resources.device, list(self._unraised.messages)
+    def _recover(self, step: schema.Recover) -> None:
+        device, earlier = self.calls.device, list(_unraised.messages)
         device.destroy()
-        self._case.events[step["name"]] = "none"
+        self._case.events[step.name] = "none"
         try:
             device.create_buffer(size=4, usage="COPY_DST")
         except wgpu.GPUError:
-            self._case.events[step["name"]] = "destroyed"
-        self.resources = self._open()
-        self._unraised.messages[:] = earlier
+            self._case.events[step.name] = "destroyed"
+        self.calls = self.open_device()
+        _unraised.messages[:] = earlier
 
-    def _time(self, step: Json) -> None:
-        timed, variants = msgspec.convert(step["timed"], Timed), step["variants"]
-        self._case.timed[step["name"]] = timed
-        self._arrays[step["name"]] = take_samples(
-            timed,
-            [self.stopwatch(v, step["stamps"], span=bool(timed.margin)).sample for v in variants],
-            msgspec.convert(
-                step["software_pace" if self.adapter.identity.software else "pace"], Pace
-            ),
+    def _time(self, step: schema.Time) -> None:
+        self._case.timed[step.name] = step.timed
+        self.calls.run(step.save)
+        self._arrays[step.name] = take_samples(
+            step.timed,
+            [self.stopwatch(v, step.stamps, step.batched).sample for v in step.variants],
+            step.software_pace if self.adapter.identity.software else step.pace,
             self.period_ns or 1,
-            lambda variant: self._steps(variants[variant]["reads"]),
+            batched=step.batched,
+            before_last=lambda index: self.calls.run(step.variants[index].restore),
+            after_last=lambda index: self._steps(step.variants[index].reads),
         )
-
-    def _screenshot(self, step: Json) -> None:
-        """There is no page."""
-
-    _frames = _screenshot
 
 
 def _kind(error: Exception) -> str:

@@ -1,66 +1,72 @@
-"""Takes one timed sample of a variant."""
+"""Takes one timed sample of a variant. `page/player/stopwatch.js` is its twin for the browser."""
 
 from time import perf_counter_ns
 
-from ...program.objects import Json
-from .encoding import prepare, prepare_write, submit
-from .resources import Resources
+from msgspec.structs import replace
+
+from ...program.schema import Call, Json, Variant, ref
+from .calls import Calls, Prepared
+
+_QUERIES = "@timestamps"
 
 
 class Stopwatch:
-    """With `span`, one pair of timestamps encloses the batch; otherwise each pass has a pair."""
+    """If `batched`, one pair of timestamps encloses the batch; otherwise each pass has a pair."""
 
-    def __init__(self, resources: Resources, variant: Json, stamps: int, span: bool) -> None:
-        self._resources, self._variant, self._stamps, self._span = resources, variant, stamps, span
-        self._writes = [prepare_write(resources, write) for write in variant["writes"]]
-        self._open, self._body, self._close = (
-            [prepare(resources, command) for command in variant[part]]
-            for part in ("open", "body", "close")
+    def __init__(self, calls: Calls, variant: Variant, stamps: int, batched: bool) -> None:
+        self._calls, self._variant, self._stamps, self._batched = calls, variant, stamps, batched
+        self._writes, self._before, self._body, self._after = (
+            [calls.prepare(call) for call in part]
+            for part in (variant.writes, variant.before, variant.body, variant.after)
         )
         if stamps:
-            device = resources.device
-            self._queries = device.create_query_set(type="timestamp", count=stamps)
-            self._resolved = device.create_buffer(size=8 * stamps, usage="QUERY_RESOLVE|COPY_SRC")
+            self._queries = calls.device.create_query_set(type="timestamp", count=stamps)
+            usage = "QUERY_RESOLVE|COPY_SRC"
+            self._resolved = calls.device.create_buffer(size=8 * stamps, usage=usage)
 
     def sample(self, repeats: int) -> list[int]:
         """Encode ns, wait ns, then the raw timestamps."""
-        device, writes = self._resources.device, self._writes * repeats
-        commands = self._open + self._body * repeats + self._close
-        script = list(zip(commands, self._timestamp_writes(len(commands)), strict=True))
-        submit(self._resources, self._variant["setup"])
-        device.queue.on_submitted_work_done_sync()
+        queue = self._calls.device.queue
+        script = self._writes * repeats + self._encoding(repeats)
+        self._calls.run(self._variant.setup)
+        queue.on_submitted_work_done_sync()
 
         start = perf_counter_ns()
-        for write in writes:
-            write()
-        if script:
-            encoder = device.create_command_encoder()
-            for encode, timestamps in script:
-                encode(encoder, timestamps)
-            device.queue.submit([encoder.finish()])
+        for make in script:
+            make()
         submitted = perf_counter_ns()
-        if not script:
-            device.queue.submit([])
-        device.queue.on_submitted_work_done_sync()
+        if not self._after:
+            # wgpu holds writes back until a submission.
+            queue.submit([])
+        queue.on_submitted_work_done_sync()
         return [submitted - start, perf_counter_ns() - submitted, *self._read_stamps()]
 
-    def _timestamp_writes(self, count: int) -> list[Json | None]:
+    def _encoding(self, repeats: int) -> list[Prepared]:
+        script = self._before + self._body * repeats + self._after
         if not self._stamps:
-            return [None] * count
-        body = enumerate(self._variant["body"])
-        passes = [index for index, command in body if command["type"] in ("compute", "render")]
-        pairs = [(0, count - 1)] if self._span else [(index, index) for index in passes]
-        writes: dict[int, Json] = {}
-        for number, pair in enumerate(pairs):
-            for offset, edge in enumerate(("beginning", "end")):
-                entry = writes.setdefault(pair[offset], {"query_set": self._queries})
-                entry[f"{edge}_of_pass_write_index"] = 2 * number + offset
-        return [writes.get(index) for index in range(count)]
+            return script
+        variant = self._variant
+        listed = variant.before + variant.body * repeats + variant.after
+        self._calls.provide(_QUERIES, self._queries)
+        for index, writes in self._timestamp_writes(listed).items():
+            descriptor = listed[index].args[0] | {"timestampWrites": writes}
+            script[index] = self._calls.prepare(replace(listed[index], args=[descriptor]))
+        return script
+
+    def _timestamp_writes(self, listed: list[Call]) -> dict[int, Json]:
+        """By the position of the call that begins the pass."""
+        passes = [index for index, call in enumerate(listed) if call.method.endswith("Pass")]
+        pairs = [(passes[0], passes[-1])] if self._batched else [(at, at) for at in passes]
+        writes: dict[int, Json] = {at: {"querySet": ref(_QUERIES)} for pair in pairs for at in pair}
+        for number, (first, last) in enumerate(pairs):
+            writes[first]["beginningOfPassWriteIndex"] = 2 * number
+            writes[last]["endOfPassWriteIndex"] = 2 * number + 1
+        return writes
 
     def _read_stamps(self) -> list[int]:
         if not self._stamps:
             return []
-        device = self._resources.device
+        device = self._calls.device
         encoder = device.create_command_encoder()
         encoder.resolve_query_set(self._queries, 0, self._stamps, self._resolved, 0)
         device.queue.submit([encoder.finish()])

@@ -1,6 +1,6 @@
 // Shows a reader's own run. It describes; verdicts come from the judge in Python.
 
-import { blockArray, difference } from "./arrays.js";
+import { blockArray, difference } from "../player/arrays.js";
 import * as figures from "./figures.js";
 
 export function showResults(parent, results, data) {

@@ -1,7 +1,7 @@
-// Loads the plan, and wires up Run, the download and the experiment's own view.
+// Loads the program, and wires up Run, the download and the experiment's own view.
 
 import { element } from "./figures.js";
-import { measure } from "./measurement.js";
+import { measure } from "../player/measurement.js";
 import { Page } from "./page.js";
 import { showResults, showVerdict } from "./results.js";
 
@@ -11,15 +11,15 @@ async function fetched(name, options) {
   throw new Error(`${name}: ${response.status} ${(await response.text()).slice(0, 300)}`);
 }
 
-const [planFile, dataFile] = await Promise.all([fetched("plan.json"), fetched("data.bin")]);
-const plan = await planFile.json();
+const [programFile, dataFile] = await Promise.all([fetched("program.json"), fetched("data.bin")]);
+const program = await programFile.json();
 const inflated = dataFile.body.pipeThrough(new DecompressionStream("deflate"));
 const data = await new Response(inflated).arrayBuffer();
-const hasCollector = planFile.headers.get("Server-Timing") === "gpu-evidence";
+const hasCollector = programFile.headers.get("Server-Timing") === "gpu-evidence";
 
-const page = new Page(plan, data);
+const page = new Page(program, data);
 const [controls, shown] = ["run", "results"].map((id) => document.getElementById(id));
-const link = element("a", { download: `${plan.experiment}.gpurecord` });
+const link = element("a", { download: `${program.experiment}.gpurecord` });
 const download = element(
   "button",
   { disabled: true, onclick: () => link.click() },
@@ -46,7 +46,7 @@ async function run() {
   download.disabled = broken > 0;
 }
 
-const view = plan.view ? await import("./view.js") : null;
+const view = document.body.dataset.view ? await import("../view.js") : null;
 page.enqueue(async () => {
   try {
     await page.connect();

@@ -1,13 +1,15 @@
-// Follows a timing's order of arms, as measure/sampling.py does natively.
-// The order and the batching constants come with the plan.
+// Follows a timing's order of arms, as timing/sampling.py does in Python.
+// The order and the batching constants come with the program.
 
-export async function takeSamples({ timed, batching, samplers, pace, afterLast }) {
+export async function takeSamples({ timed, batching, samplers, pace, beforeLast, afterLast }) {
   const { order, cap_ns: cap } = pace;
-  const repeats = timed.margin ? await chooseRepeats(timed, batching, samplers, cap) : 1;
+  const repeats = batching ? await chooseRepeats(timed, batching, samplers, cap) : 1;
   const rows = [];
   for (const [position, arm] of order.entries()) {
+    const isLast = position === order.lastIndexOf(arm) && arm < samplers.length;
+    if (isLast) beforeLast(arm);
     rows.push([BigInt(arm), BigInt(repeats), ...await samplers[arm % samplers.length](repeats)]);
-    if (position === order.lastIndexOf(arm) && arm < samplers.length) await afterLast(arm);
+    if (isLast) await afterLast(arm);
   }
   const shape = [rows.length, rows[0].length];
   return { dtype: "uint64", shape, data: BigUint64Array.from(rows.flat()) };

@@ -1,4 +1,4 @@
-// Opens a device for a plan, and turns WebGPU's silent errors into thrown ones.
+// Opens a device for a program, and turns WebGPU's silent errors into thrown ones.
 
 import { identify } from "./identity.js";
 

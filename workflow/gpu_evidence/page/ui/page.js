@@ -1,8 +1,8 @@
 // What a view.js is handed: controls, figures and the player. One action runs at a time.
 
-import { blockArray, difference } from "./arrays.js";
+import { blockArray, difference } from "../player/arrays.js";
 import * as figures from "./figures.js";
-import { Player } from "./player.js";
+import { Player } from "../player/player.js";
 
 const { element } = figures;
 const byId = (id) => document.getElementById(id);
@@ -21,13 +21,13 @@ export class Page {
   #failed = false;
   #measuring = false;
 
-  constructor(plan, data) {
-    this.player = new Player(plan, data, (name, size) => this.#canvas(name, size));
+  constructor(program, data) {
+    this.player = new Player(program, data, (name, size) => this.#canvas(name, size));
     document.addEventListener("visibilitychange", () => document.hidden && this.#stopAnimations());
   }
 
   get canvasFormat() {
-    return this.player.resources.canvasFormat;
+    return this.player.calls.canvasFormat;
   }
 
   async connect(options) {
@@ -61,8 +61,9 @@ export class Page {
   }
 
   async play(name) {
-    const { plan } = this.player;
-    const steps = plan.actions[name] ?? plan.cases.find((planned) => planned.name === name)?.steps;
+    const { program } = this.player;
+    const steps = program.actions[name] ??
+      program.cases.find((planned) => planned.name === name)?.steps;
     if (!steps) throw new Error(`The plan has no case or action "${name}".`);
     const { arrays, events, errors: [error] } = await this.player.play(name, steps);
     this.#watchDevice();
@@ -71,11 +72,11 @@ export class Page {
   }
 
   write(label, data, offset = 0) {
-    this.player.device.gpu.queue.writeBuffer(this.player.resources.get(label), offset, data);
+    this.player.device.gpu.queue.writeBuffer(this.player.calls.get(label), offset, data);
   }
 
   asset(name) {
-    return blockArray(this.player.data, this.player.plan.assets[name]);
+    return blockArray(this.player.data, this.player.program.assets[name]);
   }
 
   button(label, action, { needsDevice = true, parent = byId("controls") } = {}) {

@@ -1,0 +1,133 @@
+"""Verdicts and readbacks from Python, for tests and notebooks. Nothing is written to disk.
+
+The GPU is driven by a separate process, which stays warm for the next call and is replaced if a
+driver hangs or aborts.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from msgspec import field, structs
+
+from ..errors import SetupError
+from ..evidence.record import Scale
+from ..evidence.summary import Summary
+from .experiment import Experiment
+from .plan import Case, Plan, Step
+
+DEADLINE = 60
+
+
+class PlayError(Exception):
+    """WebGPU refused a step, or the adapter lacks what a case needs."""
+
+
+class CheckSummary(Summary, kw_only=True):
+    """The fields of `summary.json`, over all backends. It is true only if the verdict is a pass.
+
+    A failure that the first backend does not have bears its target's name in front.
+    """
+
+    targets: dict[str, Summary] = field(default_factory=dict)
+    """Each backend's own summary by its target's name, and the reference's."""
+
+    @classmethod
+    def of(cls, targets: dict[str, Summary]) -> Self:
+        (_, reference), (_, first), *others = targets.items()
+        merged = cls(**structs.asdict(first), targets=targets)
+        for target, summary in [("reference", reference), *others]:
+            merged._take_from(target, summary, first)
+        if any(summary.verdict != "pass" for summary in targets.values()):
+            merged.verdict = "fail"
+        return merged
+
+    def _take_from(self, target: str, other: Summary, first: Summary) -> None:
+        known = first.failures()
+        self.checks = self.checks + [
+            structs.replace(check, name=f"{target}: {check.name}")
+            for check in other.checks
+            if not check.passed and check.name not in known
+        ]
+        self.controls = self.controls + [
+            structs.replace(control, name=f"{target}: {control.name}")
+            for control in other.controls
+            if not control.caught and f"control {control.name}" not in known
+        ]
+        if target != "reference":
+            # What only one backend finds, such as hazards.
+            for name, value in structs.asdict(other).items():
+                if not getattr(self, name):
+                    setattr(self, name, value)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+    def __repr__(self) -> str:
+        from ..report.verdicts import check_report
+
+        return check_report(self.targets)
+
+
+def check(
+    experiment: str | os.PathLike[str] | Experiment,
+    *,
+    case: str | Sequence[str] = (),
+    backend: str | Sequence[str] = (),
+    adapter: str = "auto",
+    scale: Scale = "quick",
+    deadline: float = DEADLINE,
+) -> CheckSummary:
+    """Judges an experiment, or the one in a folder as its files are now: `assert ge.check(...)`.
+
+    Each timed variant runs once, and there are no timings. With `case`, only the checks on those
+    cases count. `backend` and the rest are as in the settings of a run.
+
+    A failed check is a verdict. `SetupError` is raised for a mistake in the reference or the plan,
+    and for a driver that hangs past `deadline` seconds or aborts.
+    """
+    from ..pipeline.check import check_experiment
+    from ..pipeline.settings import read_settings
+
+    given = {"backends": _listed(backend) or None, "adapter": adapter, "scale": scale}
+    settings = read_settings(given | {"deadline": deadline})
+    source = experiment if isinstance(experiment, Experiment) else Path(experiment).expanduser()
+    return check_experiment(source, _listed(case), settings, settings.backends if backend else ())
+
+
+def play(
+    work: Plan | Case | Sequence[Step],
+    *,
+    backend: str = "",
+    adapter: str = "auto",
+    features: Sequence[str] = (),
+    limits: Mapping[str, int] | None = None,
+    deadline: float = DEADLINE,
+) -> dict[str, Any]:
+    """Plays steps, by default in wgpu, and returns their readbacks and events by name.
+
+    For a `Plan` it returns one such dict for each case that ran. `features` and `limits` are for
+    bare steps, as in a `Case`. Each timed variant runs once. Raises `PlayError` if WebGPU refuses
+    a step, and `SetupError` as `check` does.
+    """
+    from ..pipeline.play import play_plan
+    from ..pipeline.settings import read_settings
+
+    settings = read_settings(
+        {"backends": backend or None, "adapter": adapter, "deadline": deadline}
+    )
+    chosen = settings.backends[0] if backend else ""
+    if isinstance(work, Plan):
+        return play_plan(work, settings, chosen)
+    if not isinstance(work, Case | list | tuple):
+        raise SetupError(
+            f"`play` takes a Plan, a Case or a list of steps, not {type(work).__name__}"
+        )
+    if not isinstance(work, Case):
+        work = Case("steps", work, features=features, limits=limits or {})
+    return play_plan(Plan([work]), settings, chosen).get(work.name, {})
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,33 @@
+"""What a backend is asked to do. It crosses to the measuring process, so it holds only data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ..evidence.arrays import Arrays
+from ..evidence.record import Adapter
+from ..pipeline.settings import Settings
+from ..program.schema import Program
+
+Announce = Callable[[str], None]
+"""Is told each case's name as it starts, so that a hang or an abort can be laid at its door."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    backend: str
+    settings: Settings
+    program: Program | None = None
+    page: dict[str, bytes] = field(default_factory=dict)
+    """For a browser: the files of the page, by their paths."""
+    folder: Path | None = None
+    """For a study or a walkthrough, whose Python the measuring process loads itself."""
+    reference: Arrays = field(default_factory=dict)
+    """For a study."""
+
+
+class Probed(NamedTuple):
+    adapter: Adapter
+    timestamps: bool
+    version: str

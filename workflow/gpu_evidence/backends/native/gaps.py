@@ -1,0 +1,116 @@
+"""Calls in which wgpu-py 0.33 departs from WebGPU, brought back in line or refused.
+
+It drops a copy's `aspect` and an attachment's `depthSlice` without a word, so those go to its C
+binding directly.
+"""
+
+from typing import Any
+
+from wgpu.backends.wgpu_native import _api as binding
+
+from ...program.schema import Json
+
+_ASPECT_FORMATS = {
+    ("depth24plus-stencil8", "depth-only"): "depth24plus",
+    ("depth24plus-stencil8", "stencil-only"): "stencil8",
+    ("depth32float-stencil8", "depth-only"): "depth32float",
+    ("depth32float-stencil8", "stencil-only"): "stencil8",
+}
+
+
+def create_view(texture: Any, descriptor: Json | None = None) -> Any:
+    """With WebGPU's defaults for the dimension and the format."""
+    fields = dict(descriptor or {})
+    if fields.get("swizzle", "rgba") != "rgba":
+        raise NotImplementedError("wgpu-py would ignore this view's `swizzle`")
+    if texture.dimension == "2d" and texture.depth_or_array_layers > 1:
+        fields.setdefault("dimension", "2d-array")
+    if format := _ASPECT_FORMATS.get((texture.format, fields.get("aspect", "all"))):
+        fields.setdefault("format", format)
+    return texture.create_view(**fields)
+
+
+def create_render_pipeline(device: Any, descriptor: Json) -> Any:
+    if descriptor.get("primitive", {}).get("unclipped_depth"):
+        raise NotImplementedError("wgpu-py would ignore this pipeline's `unclippedDepth`")
+    return device.create_render_pipeline(**descriptor)
+
+
+def begin_render_pass(encoder: Any, descriptor: Json) -> Any:
+    if not any("depth_slice" in colour for colour in descriptor["color_attachments"]):
+        return encoder.begin_render_pass(**descriptor)
+    translate = encoder._create_render_pass_color_attachment
+
+    def with_slice(colour: Json) -> Any:
+        attachment = translate(colour)
+        attachment.depthSlice = colour.get("depth_slice", attachment.depthSlice)
+        return attachment
+
+    encoder._create_render_pass_color_attachment = with_slice
+    try:
+        return encoder.begin_render_pass(**descriptor)
+    finally:
+        del encoder._create_render_pass_color_attachment
+
+
+def clear_buffer(encoder: Any, buffer: Any, offset: int = 0, size: int | None = None) -> None:
+    # WebGPU allows a size of zero.
+    if size != 0:
+        encoder.clear_buffer(buffer, offset, size)
+
+
+def write_mapped_range(buffer: Any, data: memoryview, offset: int) -> None:
+    buffer.write_mapped(data, offset)
+
+
+def write_texture(queue: Any, texels: Json, data: memoryview, layout: Json, size: Any) -> None:
+    binding.libf.wgpuQueueWriteTexture(
+        queue._internal,
+        _texture_info(texels),
+        binding.ffi.from_buffer(data),
+        data.nbytes,
+        binding.new_struct_p("WGPUTexelCopyBufferLayout *", **_layout(layout)),
+        _extent(size),
+    )
+
+
+def copy_buffer_to_texture(encoder: Any, rows: Json, texels: Json, size: Any) -> None:
+    arguments = _buffer_info(rows), _texture_info(texels), _extent(size)
+    binding.libf.wgpuCommandEncoderCopyBufferToTexture(encoder._internal, *arguments)
+
+
+def copy_texture_to_buffer(encoder: Any, texels: Json, rows: Json, size: Any) -> None:
+    arguments = _texture_info(texels), _buffer_info(rows), _extent(size)
+    binding.libf.wgpuCommandEncoderCopyTextureToBuffer(encoder._internal, *arguments)
+
+
+def _texture_info(texels: Json) -> Any:
+    x, y, z = binding._tuple_from_origin3d(texels)
+    return binding.new_struct_p(
+        "WGPUTexelCopyTextureInfo *",
+        texture=texels["texture"]._internal,
+        mipLevel=texels.get("mip_level", 0),
+        origin=binding.new_struct("WGPUOrigin3D", x=x, y=y, z=z),
+        aspect=texels.get("aspect", "all"),
+    )
+
+
+def _buffer_info(rows: Json) -> Any:
+    layout = binding.new_struct("WGPUTexelCopyBufferLayout", **_layout(rows))
+    buffer = rows["buffer"]._internal
+    return binding.new_struct_p("WGPUTexelCopyBufferInfo *", layout=layout, buffer=buffer)
+
+
+def _layout(rows: Json) -> Json:
+    undefined = binding.lib.WGPU_COPY_STRIDE_UNDEFINED
+    return {
+        "offset": rows.get("offset", 0),
+        "bytesPerRow": rows.get("bytes_per_row", undefined),
+        "rowsPerImage": rows.get("rows_per_image", undefined),
+    }
+
+
+def _extent(size: Any) -> Any:
+    width, height, layers = binding._tuple_from_extent3d(size)
+    fields = {"width": width, "height": height, "depthOrArrayLayers": layers}
+    return binding.new_struct_p("WGPUExtent3D *", **fields)

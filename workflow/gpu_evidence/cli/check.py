@@ -1,0 +1,95 @@
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from ..backends.pool import abandon_work, worker_for
+from ..backends.table import BACKENDS
+from ..errors import SetupError
+from ..pipeline.settings import Settings
+from ..report.verdicts import printable
+
+_POLL_SECONDS = 0.01
+_PATIENCE_AFTER_AN_EDIT = 2
+
+
+def check(
+    path: Path,
+    /,
+    *,
+    case: tuple[str, ...] = (),
+    backend: tuple[str, ...] = (),
+    watch: bool = False,
+    adapter: str = "auto",
+    scale: Literal["quick", "full"] = "quick",
+    deadline: float = 60,
+) -> int:
+    """Give one experiment's verdict, with no workflow and nothing published or timed.
+
+    Parameters
+    ----------
+    path
+        The experiment's folder.
+    case
+        Play and judge only this case. May be repeated.
+    backend
+        Use this backend in place of the usual ones. May be repeated.
+    watch
+        Check again whenever one of its files is saved, until Ctrl-C.
+    adapter
+        hardware, software, or part of an adapter's name.
+    scale
+        The scale that the reference is given.
+    deadline
+        Seconds after which a backend that has not finished is stopped.
+    """
+    # The workers start first, so that their imports overlap with ours.
+    if not backend:
+        for name in (name for name in BACKENDS if BACKENDS[name].in_checks):
+            worker_for(name).warm_up(Settings())
+    from ..api import quick
+
+    def once() -> int:
+        names = [name for given in backend for name in given.split(",")]
+        summary = quick.check(
+            path, case=case, backend=names, adapter=adapter, scale=scale, deadline=deadline
+        )
+        print(printable(repr(summary)), flush=True)
+        return 0 if summary else 1
+
+    return _watch(path, once) if watch else once()
+
+
+def _watch(path: Path, once: Callable[[], int]) -> int:
+    from ..experiment.watching import Watched
+    from ..pipeline.check import experiment_at
+
+    folder = experiment_at(path).path
+    while True:
+        began, watched, finished = time.monotonic(), Watched(folder), threading.Event()
+
+        def give_up_once_edited(
+            watched: Watched = watched, done: threading.Event = finished
+        ) -> None:
+            """Mending an endless loop should not have to wait for the deadline."""
+            while not done.wait(_PATIENCE_AFTER_AN_EDIT):
+                if watched.has_changed():
+                    return abandon_work()
+            return None
+
+        threading.Thread(target=give_up_once_edited, daemon=True).start()
+        try:
+            with watched.following_reads():
+                once()
+        except (SetupError, OSError) as error:
+            if not watched.has_changed():
+                print(f"ERROR: {printable(str(error))}", file=sys.stderr, flush=True)
+        finished.set()
+        took = time.monotonic() - began
+        print(f"Took {took:.2f} s. Watching {path} until Ctrl-C.\n", flush=True)
+        while not watched.has_changed():
+            time.sleep(_POLL_SECONDS)
+        # An editor may save in several steps.
+        time.sleep(_POLL_SECONDS)

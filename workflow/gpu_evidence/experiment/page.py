@@ -1,0 +1,28 @@
+"""The files of an experiment's page."""
+
+import html
+from string import Template
+
+from ..paths import LIBRARY
+from ..program.files import program_files
+from ..program.schema import Program
+from .folder import ExperimentFolder, files_under
+from .readme import Readme, read_readme
+
+_PAGE = LIBRARY / "page"
+
+
+def page_files(program: Program, folder: ExperimentFolder | None) -> dict[str, bytes]:
+    """The player, the program, and the experiment's own `view.js` if it has one."""
+    files = {file.relative_to(_PAGE).as_posix(): file.read_bytes() for file in files_under(_PAGE)}
+    readme = read_readme(folder.path, folder.name) if folder else Readme(program.experiment, {})
+    if folder and folder.has("view.js"):
+        files["view.js"] = (folder.path / "view.js").read_bytes()
+    evidence = "../../.." if program.scale == "full" else "../.."
+    index = Template(files["index.html"].decode()).substitute(
+        title=html.escape(readme.title),
+        question=html.escape(readme.question.replace("`", "").replace("**", "")),
+        report=html.escape(f"{evidence}/index.html#{program.experiment}"),
+        view="view.js" if "view.js" in files else "",
+    )
+    return files | {"index.html": index.encode()} | program_files(program)

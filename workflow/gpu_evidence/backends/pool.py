@@ -3,7 +3,7 @@
 import atexit
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ..errors import SetupError
@@ -12,13 +12,21 @@ from .supervisor import Worker
 if TYPE_CHECKING:
     from ..evidence.arrays import Arrays
     from ..evidence.record import Record
+    from ..pipeline.settings import Settings
     from .assignment import Assignment
 
 _workers: dict[str, Worker] = {}
 _one_caller = threading.Lock()
 
 
-def worker_for(backend: str) -> Worker:
+def warm_up(backends: Iterable[str], settings: "Settings") -> None:
+    """Starts their workers, which get ready while the caller compiles."""
+    with _one_caller:
+        for backend in backends:
+            _worker_for(backend).warm_up(settings)
+
+
+def _worker_for(backend: str) -> Worker:
     if backend not in _workers:
         _workers[backend] = Worker(backend)
     return _workers[backend]
@@ -36,7 +44,7 @@ def measure_all(assignments: Sequence["Assignment"]) -> list[tuple["Record", "Ar
 
     with _one_caller:
         threads = [
-            threading.Thread(target=measure, args=[worker_for(job.backend), job], daemon=True)
+            threading.Thread(target=measure, args=[_worker_for(job.backend), job], daemon=True)
             for job in assignments
         ]
         try:

@@ -101,14 +101,14 @@ class Worker:
                     self._log.flush()
 
     def _send(self, request: str, argument: object) -> None:
+        if self._process.poll() is not None:
+            self.stop()
+            self._start()
         assert self._process.stdin
         pickle.dump((request, argument), self._process.stdin, pickle.HIGHEST_PROTOCOL)
         self._process.stdin.flush()
 
     def _ask(self, request: str, argument: object, settings: "Settings") -> Any:
-        if self._process.poll() is not None:
-            self.stop()
-            self._start()
         late, case = threading.Event(), ""
 
         def give_up() -> None:

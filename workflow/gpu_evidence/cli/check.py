@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from ..backends.pool import abandon_work, worker_for
+from ..backends.pool import abandon_work, warm_up
 from ..backends.table import BACKENDS
 from ..errors import SetupError
 from ..pipeline.settings import Settings
@@ -47,8 +47,7 @@ def check(
     """
     # The workers start first, so that their imports overlap with ours.
     if not backend:
-        for name in (name for name in BACKENDS if BACKENDS[name].in_checks):
-            worker_for(name).warm_up(Settings())
+        warm_up([name for name in BACKENDS if BACKENDS[name].in_checks], Settings())
     from ..api import quick
 
     def once() -> int:
@@ -84,9 +83,11 @@ def _watch(path: Path, once: Callable[[], int]) -> int:
             with watched.following_reads():
                 once()
         except (SetupError, OSError) as error:
-            if not watched.has_changed():
-                print(f"ERROR: {printable(str(error))}", file=sys.stderr, flush=True)
-        finished.set()
+            if watched.has_changed():
+                continue
+            print(f"ERROR: {printable(str(error))}", file=sys.stderr, flush=True)
+        finally:
+            finished.set()
         took = time.monotonic() - began
         print(f"Took {took:.2f} s. Watching {path} until Ctrl-C.\n", flush=True)
         while not watched.has_changed():

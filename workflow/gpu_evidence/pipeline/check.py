@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import api as ge
 from ..backends.assignment import Assignment
-from ..backends.pool import measure_all, worker_for
+from ..backends.pool import measure_all, warm_up
 from ..backends.table import BACKENDS, Backend
 from ..errors import SetupError
 from ..evidence.summary import Summary
@@ -29,8 +29,7 @@ def check_experiment(
     """Without `backends`, those that the table marks for checks."""
     folder = None if isinstance(given, ge.Experiment) else experiment_at(given)
     chosen = _backends(folder, backends)
-    for backend in chosen:
-        worker_for(backend.name).warm_up(settings)
+    warm_up([backend.name for backend in chosen], settings)
     with fresh_imports():
         if folder:
             experiment = load_experiment(folder)

@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import api as ge
 from ..backends.assignment import Assignment
-from ..backends.pool import measure_all, worker_for
+from ..backends.pool import measure_all, warm_up
 from ..backends.table import BACKENDS
 from ..errors import SetupError
 from ..experiment.loader import explained
@@ -20,7 +20,7 @@ def play_plan(plan: ge.Plan, settings: Settings, name: str) -> dict[str, dict[st
     backend = BACKENDS[name] if name else next(b for b in BACKENDS.values() if b.in_checks)
     if backend.study:
         raise SetupError(f"the backend {name} runs a study, and plays no plan")
-    worker_for(backend.name).warm_up(settings)
+    warm_up([backend.name], settings)
     with explained(None):
         program = without_times(compile_plan(plan, "plan", settings.scale, Path.cwd()))
     page = {}

@@ -26,7 +26,8 @@ class BetweenCases:
         self._table = table
         self._continued: dict[str, set[str]] = {}
         self._writers: dict[Memory, list[str]] = {}
-        """The cases that may have written it, in order."""
+        """The cases that renewed it or may have written it, in order."""
+        self._as_declared: set[Memory] = set()
 
     def separate(self, case: ge.Case, compiled: Case) -> set[Memory]:
         """Fills in what the case needs and renews. Returns what it takes over from others."""
@@ -37,20 +38,25 @@ class BetweenCases:
             writers = self._writers.get(memory)
             if not writers or own[0].how == "replaces":
                 continue
-            if writers[-1] in continued or all(access.how == "consults" for access in own):
-                needs.add(writers[-1])
-                kept.add(memory)
-            elif continued & set(writers):
+            last = writers[-1]
+            if continued & set(writers) and last not in continued:
                 raise ValueError(
-                    f"the case {writers[-1]!r} has since written {self._name(memory)}: "
+                    f"the case {last!r} has since used {self._name(memory)}: "
                     "move this case up, or continue that one"
                 )
+            if memory in self._as_declared:
+                continue
+            if last in continued or all(access.how == "consults" for access in own):
+                needs.add(last)
+                kept.add(memory)
             else:
-                apart_from.add(writers[-1])
+                apart_from.add(last)
                 renewed.append(_handle(self._table, memory))
-                del self._writers[memory]
+                writers.append(case.name)
+                self._as_declared.add(memory)
         for memory in {access.memory for access in found if access.writes}:
             self._writers.setdefault(memory, []).append(case.name)
+            self._as_declared.discard(memory)
         compiled.needs, compiled.apart_from = sorted(needs), sorted(apart_from)
         compiled.renews = sorted(self._table.made_from(renewed)) if renewed else []
         return kept

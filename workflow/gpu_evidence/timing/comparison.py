@@ -85,7 +85,9 @@ class Comparison:
         return [self.timing(first, other) for other in others] or [self.timing(first)]
 
     def _judge(self, names: list[str], arms: list[int]) -> Timing:
-        again = self.spans(len(self.variants)) if arms[0] == 0 and len(arms) == 2 else None
+        control, again = len(self.variants), None
+        if arms[0] == 0 and len(arms) == 2 and self._rows(control).any():
+            again = self.spans(control)
         times = {name: self.spans(arm) for name, arm in zip(names, arms, strict=True)}
         return judge_pairs(
             self.name, times, margin=self.margin, step_ns=self._step, first_again=again

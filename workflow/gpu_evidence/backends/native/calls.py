@@ -100,6 +100,7 @@ class Calls:
         return device.create_compute_pipeline(**descriptor)
 
     create_render_pipeline = staticmethod(gaps.create_render_pipeline)
+    create_texture = staticmethod(gaps.create_texture)
     create_view = staticmethod(gaps.create_view)
     begin_render_pass = staticmethod(gaps.begin_render_pass)
     clear_buffer = staticmethod(gaps.clear_buffer)

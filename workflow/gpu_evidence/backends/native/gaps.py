@@ -6,8 +6,10 @@ binding directly.
 
 from typing import Any
 
+from wgpu import TextureUsage
 from wgpu.backends.wgpu_native import _api as binding
 
+from ...program.formats import texels_of
 from ...program.schema import Json
 
 _ASPECT_FORMATS = {
@@ -16,6 +18,21 @@ _ASPECT_FORMATS = {
     ("depth32float-stencil8", "depth-only"): "depth32float",
     ("depth32float-stencil8", "stencil-only"): "stencil8",
 }
+
+
+def create_texture(device: Any, descriptor: Json) -> Any:
+    """After a pass on one slice of a 3D texture, wgpu would leave the other slices unzeroed."""
+    usage = descriptor["usage"]
+    if descriptor.get("dimension") != "3d" or not usage & TextureUsage.RENDER_ATTACHMENT:
+        return device.create_texture(**descriptor)
+    texture = device.create_texture(**descriptor | {"usage": usage | TextureUsage.COPY_DST})
+    for level in range(texture.mip_level_count):
+        width, height, depth = size = [max(side >> level, 1) for side in texture.size]
+        row = width * texels_of(texture.format).block_bytes
+        zeros = memoryview(bytes(row * height * depth))
+        layout = {"bytes_per_row": row, "rows_per_image": height}
+        write_texture(device.queue, {"texture": texture, "mip_level": level}, zeros, layout, size)
+    return texture
 
 
 def create_view(texture: Any, descriptor: Json | None = None) -> Any:

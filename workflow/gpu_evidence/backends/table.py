@@ -31,6 +31,9 @@ class Backend:
     """Among the default backends of `check`."""
     needs_gpu: bool = True
     takes_times: bool = True
+    quick_only: bool = False
+    """It stays at `scale=quick`."""
+    finds_hazards: bool = False
     is_browser: bool = False
     """It shows a real page, so it can follow a walkthrough and can be in a hidden tab."""
     study: str = ""

@@ -9,6 +9,7 @@ from ..report.verdicts import printable
 _COMMANDS = {
     "run": "run:run",
     "check": "check:check",
+    "mutate": "mutate:mutate",
     "verify": "verify:verify",
     "timings": "timings:timings",
     "compare": "compare:compare",

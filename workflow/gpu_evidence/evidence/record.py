@@ -57,6 +57,8 @@ class CaseRecord(Struct):
     errors: list[GpuError] = field(default_factory=list)
     events: dict[str, Text] = field(default_factory=dict)
     timed: dict[str, Timed] = field(default_factory=dict)
+    infinities: list[Text] = field(default_factory=list)
+    """The readbacks in which infinities are meant."""
     apart_from: list[Text] = field(default_factory=list)
     """The earlier cases whose results were taken out of its way."""
 

@@ -30,6 +30,18 @@ class ControlResult(Struct, frozen=True):
     detail: str
 
 
+class Remark(Struct, frozen=True, omit_defaults=True):
+    """Said next to the verdict, and no part of it."""
+
+    kind: str
+    text: str
+    place: str = ""
+    """A `file:line`, a readback or a control."""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.place, self.kind, self.text)))
+
+
 class VariantTime(Struct, frozen=True):
     """Medians for one repeat. A quantity that was not measured is None, never 0."""
 
@@ -88,6 +100,7 @@ class Summary(Struct, kw_only=True):
     answer: str = ""
     checks: list[CheckResult] = field(default_factory=list)
     controls: list[ControlResult] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
     figures: dict[str, Any] = field(default_factory=dict)
     timings: list[Timing] = field(default_factory=list)
     pictures: list[PictureFile] = field(default_factory=list)

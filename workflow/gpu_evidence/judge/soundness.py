@@ -29,23 +29,33 @@ def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
     ]
     yield absent("adapter supports the plan", lacking, "a case that did not run has shown nothing")
     if run.record.made_by.is_browser:
-        hidden = ["the tab was hidden"] * run.record.hidden
+        hidden = ["the tab was hidden"] if run.record.hidden else []
         yield absent("page stayed visible", hidden, "a browser throttles a hidden tab")
-    # A case's name may begin with another's, so a readback goes to the longest match.
+    yield absent(
+        "readbacks are finite", list(_not_finite(run)), "WGSL gives NaN and infinity no meaning"
+    )
+
+
+def _not_finite(run: ge.Run) -> Iterator[str]:
+    cases = run.record.cases
     controls = {f"{case.name}/": case.control for case in cases}
-    broken = [
-        f"{name} at {np.argwhere(~np.isfinite(array))[0].tolist()}"
-        for name, array in run.arrays.items()
-        if array.dtype.kind in "fc"
-        and not np.isfinite(array).all()
-        and not controls.get(max(filter(name.startswith, controls), key=len, default=""))
-    ]
-    yield absent("readbacks are finite", broken, "WGSL gives NaN and infinity no meaning")
+    declared = {f"{case.name}/{name}" for case in cases for name in case.infinities}
+    for name, array in run.arrays.items():
+        if array.dtype.kind not in "fc" or np.isfinite(array).all():
+            continue
+        # A case's name may begin with another's, so a readback goes to the longest match.
+        if controls.get(max(filter(name.startswith, controls), key=len, default="")):
+            continue
+        if (nan := np.isnan(array)).any():
+            yield f"{name} at {np.argwhere(nan)[0].tolist()}"
+        elif name not in declared:
+            advice = "If infinities are meant, say so with ge.Read(..., infinities=True)."
+            yield f"{name} at {np.argwhere(np.isinf(array))[0].tolist()}. {advice}"
 
 
 def coverage_check(run: ge.Run, found: Summary, own_checks: int) -> ge.Check:
     """The judge has looked at everything that a verdict would rest on."""
-    gaps = ["the judge yielded no check"] * (own_checks == 0)
+    gaps = [] if own_checks else ["the judge yielded no check"]
     judged = {control.name for control in found.controls}
     for case in run.record.cases:
         if case.control and not case.unsupported and case.name not in judged:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,7 +12,9 @@ from ..evidence.summary import Summary
 from ..experiment.loader import LoadedExperiment, load
 from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
 from .reproduction import reproduced
+from .sensitivity import sensitivity_findings
 from .soundness import coverage_check, measurement_checks
+from .stream import checks_of
 from .tally import Tally, absent
 
 Judge = Callable[[ge.Reference, ge.Run], ge.Findings]
@@ -35,11 +38,13 @@ def judge_run(
     *,
     timed: bool = True,
     whole: bool = True,
+    spoil: bool = True,
 ) -> Tally:
     """`base` is the reference's summary.
 
     Without `timed`, the samples were taken only for their output, and give no timings. Without
-    `whole`, the judge sees to some cases only, so nothing is missed for being left out.
+    `whole`, the judge sees to some cases only, so nothing is missed for being left out. Without
+    `spoil`, it is not tried on spoiled readbacks even where the backend asks for that.
     """
     tally = Tally(experiment.name, reference.scale, experiment.folder)
     summary, backend, published = tally.summary, run.record.made_by, _published(experiment)
@@ -64,6 +69,9 @@ def judge_run(
             tally.add(
                 absent("published figures are computed", missing, "published.json lists them")
             )
+    if spoil and whole and backend.finds_hazards and not summary.failures():
+        stream = partial(check_stream(experiment, reference), controls=True)
+        tally.hear(lambda: sensitivity_findings(stream, run, summary.remarks))
     tally.close()
 
     if any(not check.passed for check in summary.checks):
@@ -71,6 +79,16 @@ def judge_run(
     if run.software:
         summary.timings = [replace(timing, note=SOFTWARE_NOTE) for timing in summary.timings]
     return tally
+
+
+def check_stream(
+    experiment: LoadedExperiment, reference: ge.Reference
+) -> Callable[..., Iterator[ge.Check]]:
+    """`checks_of` for the experiment's own judge, as a function of the run."""
+    judge, published = experiment.definition.judge, _published(experiment)
+    return lambda run, controls: checks_of(
+        partial(judge, reference, run), published, controls=controls
+    )
 
 
 def judge_of(experiment: LoadedExperiment, run: ge.Run) -> Judge:

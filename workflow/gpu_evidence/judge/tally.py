@@ -59,11 +59,11 @@ class Tally:
                     for p in finding.pictures
                 ]
             case ge.Control():
-                summary.controls.append(_control_result(finding))
+                summary.controls.append(control_result(finding))
             case ge.Figure(name, value):
                 if name in summary.figures:
                     raise ValueError(f"the figure {name!r} is yielded twice")
-                summary.figures[name] = _plain(value)
+                summary.figures[name] = plain(value)
             case ge.Answer(text):
                 summary.answer = text
             case ge.Timing():
@@ -95,7 +95,7 @@ def _check_result(check: ge.Check) -> CheckResult:
     return CheckResult(
         check.name,
         bool(check.passed),
-        _plain(None if check.observed is None else float(check.observed)),
+        plain(None if check.observed is None else float(check.observed)),
         check.relation,
         float(check.limit),
         check.reason,
@@ -104,13 +104,13 @@ def _check_result(check: ge.Check) -> CheckResult:
     )
 
 
-def _control_result(control: ge.Control) -> ControlResult:
+def control_result(control: ge.Control) -> ControlResult:
     checks = list(control.checks)
     names = {check.name for check in checks}
-    for name in {*control.rejected_by, *control.passes} - names:
-        raise ValueError(f"control {control.name!r}: {unknown('check', name, names)}")
+    if strange := sorted({*control.rejected_by, *control.passes} - names):
+        raise ValueError(f"control {control.name!r}: {unknown('check', strange[0], names)}")
     rejecting = {check.name: check.detail for check in checks if not check.passed}
-    problems = ["it names no check to reject it"] * (not control.rejected_by)
+    problems = [] if control.rejected_by else ["it names no check to reject it"]
     problems += [
         f"{name} did not reject it" for name in control.rejected_by if name not in rejecting
     ]
@@ -127,14 +127,14 @@ def _control_result(control: ge.Control) -> ControlResult:
     return ControlResult(control.name, not problems, control.bug, list(rejecting), detail)
 
 
-def _plain(value: object) -> Any:
+def plain(value: object) -> Any:
     """As strict JSON has it: lists for arrays, and null for what is not finite."""
     if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
+        return plain(value.tolist())
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):

@@ -52,6 +52,7 @@ class Compiler:
         self._scale = scale
         self._between_cases = BetweenCases(self.table)
         self._scope = ""
+        self._infinities: list[str] = []
         self._names: set[str] = set()
         """As `case/name`, since that is how a record keeps its readbacks."""
 
@@ -62,13 +63,14 @@ class Compiler:
             raise ValueError(unknown("limit", strange[0], DEFAULT_LIMITS))
         if strange := sorted(set(case.features) - set(FEATURES)):
             raise ValueError(unknown("feature", strange[0], FEATURES))
-        self._scope = case.name
+        self._scope, self._infinities = case.name, []
         compiled = schema.Case(
             name=case.name,
             steps=self._steps(case.steps, ()),
             control=bool(case.control),
             optional=bool(case.optional),
             features=list(case.features),
+            infinities=self._infinities,
         )
         taken_over = self._between_cases.separate(case, compiled)
         earlier = [Access(memory, "may write") for memory in taken_over]
@@ -78,6 +80,7 @@ class Compiler:
     def steps(self, steps: Sequence[ge.Step]) -> list[schema.Step]:
         """Steps outside any case, whose names are their own."""
         self._names.clear()
+        self._infinities = []
         return self._steps(steps, ())
 
     def _steps(self, steps: Sequence[ge.Step], repeats: tuple[int, ...]) -> list[schema.Step]:
@@ -124,6 +127,8 @@ class Compiler:
     def _read(self, read: ge.Read, name: str, repeats: tuple[int, ...] = ()) -> schema.Read:
         expect_a(read, ge.Read)
         with self.table.blame(read):
+            if read.infinities:
+                self._infinities.append(name)
             return read_step(self.table, read, self._claim(name), repeats)
 
     def _separate_variants(

@@ -185,6 +185,8 @@ class Case(Struct, kw_only=True):
     """Objects that are dropped before it, so that it finds them as they were declared."""
     apart_from: list[str] = field(default_factory=list)
     """The earlier cases whose results it would have met otherwise."""
+    infinities: list[str] = field(default_factory=list)
+    """The readbacks in which infinities are meant."""
     release: list[str] = field(default_factory=list)
     """Objects that no later case uses."""
 

@@ -36,6 +36,7 @@ def play_program(
             case.control,
             case.optional,
             adapter.lacks(case.features, case.limits),
+            infinities=case.infinities,
             apart_from=case.apart_from,
         )
         for case in program.cases

@@ -10,7 +10,7 @@ export async function measure(player, onCase) {
 
   const [cases, results, arrays] = [[], [], new Map()];
   for (const [index, planned] of program.cases.entries()) {
-    const { name, control, optional, apart_from } = planned;
+    const { name, control, optional, infinities, apart_from } = planned;
     onCase(`Running ${name} (${index + 1} of ${program.cases.length})…`);
     await globalThis.driverCase?.(name);
     player.calls.release(planned.renews);
@@ -18,7 +18,17 @@ export async function measure(player, onCase) {
     const result = await player.play(name, unsupported.length ? [] : planned.steps);
     player.calls.release(planned.release);
     const { errors, events, timed } = result;
-    cases.push({ name, control, optional, unsupported, errors, events, timed, apart_from });
+    cases.push({
+      name,
+      control,
+      optional,
+      unsupported,
+      errors,
+      events,
+      timed,
+      infinities,
+      apart_from,
+    });
     results.push({ ...result, control, unsupported });
     for (const [read, array] of result.arrays) arrays.set(`${name}/${read}`, array);
   }

@@ -22,7 +22,7 @@ from .commands import (
     RenderPass,
 )
 from .experiment import Experiment
-from .findings import Answer, Check, Control, Figure, Finding, Findings, Picture, Plot
+from .findings import Accept, Answer, Check, Control, Figure, Finding, Findings, Picture, Plot
 from .host import Bench, ClockedVariant, Gpu, HostVariant, Study
 from .packing import pack, unpack
 from .pipelines import (
@@ -81,6 +81,7 @@ from .walkthrough import (
 )
 
 __all__ = [
+    "Accept",
     "Answer",
     "Array",
     "Attachment",

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from ..errors import unknown
 from ..evidence.summary import Timing
 from .resources import Array
 
@@ -60,6 +61,7 @@ class Control:
 
     It is caught when every check in `rejected_by` fails, every check in `passes` passes, and
     every check in `signature`, which describes what this bug should look like, passes.
+    `"race"` and `"bounds"` stand for what the strict backend finds in the case of this name.
     """
 
     name: str
@@ -84,6 +86,28 @@ class Answer:
     """One sentence that answers the README's question from the data."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Accept:
+    """A finding of the strict backend that the author takes to be harmless, for `Experiment`.
+
+    `place` is the `file.wgsl:line` that the finding names. The report shows `reason`. The run
+    fails once there is no such finding any more.
+    """
+
+    kind: Literal["race", "bounds"]
+    place: str
+    _: KW_ONLY
+    reason: str
+
+    def __post_init__(self) -> None:
+        if self.kind not in ("race", "bounds"):
+            raise ValueError(unknown("kind of hazard", self.kind, ("race", "bounds")))
+        if not self.place.rpartition(":")[2].isdigit():
+            raise ValueError(f"a hazard's place reads like 'kernel.wgsl:12', not {self.place!r}")
+        if not self.reason.strip():
+            raise ValueError(f"accepting the hazard at {self.place} needs a reason")
 
 
 Finding = Check | Control | Figure | Answer | Picture | Plot | Timing

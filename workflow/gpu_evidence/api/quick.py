@@ -55,8 +55,9 @@ class CheckSummary(Summary, kw_only=True):
             for control in other.controls
             if not control.caught and f"control {control.name}" not in known
         ]
+        self.remarks = list(dict.fromkeys(self.remarks + other.remarks))
         if target != "reference":
-            # What only one backend finds, such as hazards.
+            # What only one backend finds.
             for name, value in structs.asdict(other).items():
                 if not getattr(self, name):
                     setattr(self, name, value)

@@ -67,6 +67,16 @@ WGPU = Backend(
     in_runs=True,
     in_checks=True,
 )
+STRICT = Backend(
+    name="strict",
+    module="strict.backend",
+    identity=_gpu,
+    packages=("wgpu",),
+    needs_gpu=False,
+    takes_times=False,
+    quick_only=True,
+    finds_hazards=True,
+)
 CPU = Backend(
     name="cpu",
     module="studies",
@@ -81,7 +91,7 @@ PEERS = Backend(
 BY_HAND = Backend(name="browser", is_browser=True)
 """A reader's own browser, whose records are imported."""
 
-BACKENDS = {backend.name: backend for backend in (CHROME, WGPU, CPU, PEERS, BY_HAND)}
+BACKENDS = {backend.name: backend for backend in (CHROME, WGPU, STRICT, CPU, PEERS, BY_HAND)}
 SELECTABLE = tuple(name for name, backend in BACKENDS.items() if backend.module)
 
 

@@ -12,6 +12,7 @@ WALKTHROUGH_CASE = "page"
 """The one case of an existing page's record."""
 
 Scale = Literal["quick", "full"]
+HazardKind = Literal["race", "bounds", "domain", "accuracy", "unchecked"]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z")]
 Text = Annotated[str, Meta(max_length=4000)]
 
@@ -30,6 +31,21 @@ class GpuError(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.place} {self.kind}: {self.message}".lstrip()
+
+
+class Hazard(Struct, frozen=True, omit_defaults=True):
+    """Something that strict found in a shader, or could not check, at `file:line`."""
+
+    kind: HazardKind
+    place: Text
+    subject: Text
+    """What tells it from others of its kind on that line."""
+    message: Text
+    cure: Text = ""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.kind, self.place, self.subject or self.message
 
 
 class TimedVariant(Struct, frozen=True):
@@ -61,6 +77,9 @@ class CaseRecord(Struct):
     """The readbacks in which infinities are meant."""
     apart_from: list[Text] = field(default_factory=list)
     """The earlier cases whose results were taken out of its way."""
+    hazards: list[Hazard] = field(default_factory=list)
+    never_written: dict[str, int] = field(default_factory=dict)
+    """For a readback, how many of its values nothing had written."""
 
 
 class Record(Struct, kw_only=True):
@@ -80,6 +99,8 @@ class Record(Struct, kw_only=True):
     limits: dict[str, int] = field(default_factory=dict)
     timestamp_period_ns: Annotated[float, Meta(gt=0)] | None = None
     canvas_format: Text = ""
+    subgroup_size: Text = ""
+    """If a case uses subgroups. A browser may give only a range."""
     hidden: bool = False
     cases: list[CaseRecord]
     arrays_sha256: Text = ""

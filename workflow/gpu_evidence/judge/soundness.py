@@ -57,6 +57,7 @@ def coverage_check(run: ge.Run, found: Summary, own_checks: int) -> ge.Check:
     """The judge has looked at everything that a verdict would rest on."""
     gaps = [] if own_checks else ["the judge yielded no check"]
     judged = {control.name for control in found.controls}
+    judged |= {remark.place for remark in found.remarks if remark.kind == "left to strict"}
     for case in run.record.cases:
         if case.control and not case.unsupported and case.name not in judged:
             gaps.append(f"no Control was yielded for the case {case.name}")

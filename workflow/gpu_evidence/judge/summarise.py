@@ -11,6 +11,7 @@ from ..evidence.published import PublishedFigure, read_published
 from ..evidence.summary import Summary
 from ..experiment.loader import LoadedExperiment, load
 from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
+from .hazards import hazard_findings, name_suspects, with_hazard_controls
 from .reproduction import reproduced
 from .sensitivity import sensitivity_findings
 from .soundness import coverage_check, measurement_checks
@@ -53,9 +54,11 @@ def judge_run(
     tally.add(absent("reference holds", base.failures(), "a run is only as right as its reference"))
     tally.hear(lambda: measurement_checks(run))
     general, tally.broken = len(summary.checks), bool(summary.failures())
-    tally.hear(lambda: _with_advice(judge(reference, run), run))
+    tally.hear(lambda: with_hazard_controls(_with_advice(judge(reference, run), run), run))
     if whole and not tally.broken:
         tally.add(coverage_check(run, summary, len(summary.checks) - general))
+    name_suspects(summary, run)
+    tally.hear(lambda: hazard_findings(run, experiment.definition.accepted, whole=whole))
     if timed and backend.takes_times:
         tally.hear(lambda: _timings(run, tally.comparisons))
     else:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from .. import api as ge
 from ..api.results import MissingResult
 from ..errors import unknown
-from ..evidence.summary import CheckResult, ControlResult, Summary
+from ..evidence.summary import CheckResult, ControlResult, Remark, Summary
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import explain, running
 
@@ -28,12 +28,12 @@ class Tally:
         self.broken = False
         """Whether the measurement itself has failed a check."""
 
-    def hear(self, judge: Callable[[], ge.Findings]) -> None:
+    def hear(self, judge: Callable[[], Iterable[ge.Finding | Remark]]) -> None:
         """A judge that trips over a bad record has found a failure, so that is data too."""
         with running(self._folder):
             self._hear(judge)
 
-    def _hear(self, judge: Callable[[], ge.Findings]) -> None:
+    def _hear(self, judge: Callable[[], Iterable[ge.Finding | Remark]]) -> None:
         try:
             with np.errstate(all="ignore"):
                 findings = judge()
@@ -49,7 +49,7 @@ class Tally:
             detail = explain(self._folder, error)
             self.add(ge.Check("judge finished", False, 1, 0, reason, detail=detail))
 
-    def add(self, finding: ge.Finding) -> None:
+    def add(self, finding: ge.Finding | Remark) -> None:
         summary = self.summary
         match finding:
             case ge.Check():
@@ -66,6 +66,8 @@ class Tally:
                 summary.figures[name] = plain(value)
             case ge.Answer(text):
                 summary.answer = text
+            case Remark():
+                summary.remarks.append(finding)
             case ge.Timing():
                 summary.timings.append(finding)
             case ge.Picture() | ge.Plot():

@@ -14,7 +14,12 @@ def as_markdown(stored: list[Stored]) -> str:
         for item in stored
         for line in failure_lines(item.summary)
     ]
-    return table + "\n" * bool(failures) + "".join(failures)
+    remarks = [
+        f"- {markdown_text(f'{item.unit}: {remark}')}\n"
+        for item in stored
+        for remark in item.summary.remarks
+    ]
+    return "\n".join(filter(None, (table, "".join(failures + remarks))))
 
 
 def as_junit(stored: list[Stored]) -> str:
@@ -33,6 +38,9 @@ def as_junit(stored: list[Stored]) -> str:
             case = ElementTree.SubElement(suite, "testcase", classname=name, name=printable(title))
             if not passed:
                 ElementTree.SubElement(case, "failure", message=printable(detail))
+        if summary.remarks:
+            remarks = "\n".join(map(str, summary.remarks))
+            ElementTree.SubElement(suite, "system-out").text = printable(remarks)
         if outdated:
             case = ElementTree.SubElement(suite, "testcase", classname=name, name="outdated")
             ElementTree.SubElement(case, "skipped", message="the experiment has changed since")

@@ -30,12 +30,18 @@ def verdict_table(summaries: Mapping[str, Summary]) -> str:
         lines += [f"FAIL {unit}: {line}" for line in failures[:_MOST_FAILURES_SHOWN]]
         if (more := len(failures) - _MOST_FAILURES_SHOWN) > 0:
             lines.append(f"FAIL {unit}: and {more} more")
+        lines += [f"note {unit}: {line}" for line in remark_lines(summary, 1)]
     return printable("\n".join(lines)) + "\n"
 
 
 def failure_lines(summary: Summary) -> list[str]:
     checks = [f"{check.name}: {check.detail}" for check in summary.checks if not check.passed]
     return checks + [f"control {c.name}: {c.detail}" for c in summary.controls if not c.caught]
+
+
+def remark_lines(summary: Summary, most: int) -> list[str]:
+    lines = [str(remark) for remark in summary.remarks]
+    return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most} more"]
 
 
 def printable(text: str) -> str:
@@ -59,6 +65,7 @@ def check_report(summaries: Mapping[str, Summary]) -> str:
         lines += [f"  FAIL {line}" for line in failures[:_MOST_FAILURES_IN_A_CHECK]]
         if (more := len(failures) - _MOST_FAILURES_IN_A_CHECK) > 0:
             lines.append(f"  and {more} more")
+        lines += [f"  note {line}" for line in remark_lines(summary, _MOST_FAILURES_IN_A_CHECK)]
         answer = answer or summary.answer
     if answer and all(summary.verdict == "pass" for summary in summaries.values()):
         lines.append(answer)

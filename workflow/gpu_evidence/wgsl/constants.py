@@ -108,8 +108,8 @@ def built_in(call: syntax.Call, arguments: list[Value]) -> Value:
         return _joined(arguments or [np.array(0)], shape)
     if name == "select":
         return np.where(arguments[2], *_alike(arguments[:2])[::-1])
-    if name in _FLOAT_FUNCTIONS:
-        return _FLOAT_FUNCTIONS[name](*_alike([*arguments, np.array(0.0)])[:-1])
+    if name in FLOAT_FUNCTIONS:
+        return FLOAT_FUNCTIONS[name](*_alike([*arguments, np.array(0.0)])[:-1])
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](*_alike(arguments))
     raise WgslError(f"the value of `{name}(...)` is not known here", call.start)
@@ -180,7 +180,7 @@ _AS_IN_NUMPY = (
     "acos acosh asin asinh atan atan2 atanh ceil cos cosh cross degrees exp exp2 floor log log2 "
     "pow radians round sin sinh sqrt tan tanh trunc"
 )
-_FLOAT_FUNCTIONS: dict[str, Callable[..., Value]] = {
+FLOAT_FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: getattr(np, name) for name in _AS_IN_NUMPY.split()},
     "distance": lambda a, b: np.sqrt(np.sum((a - b) ** 2)),
     "fma": lambda a, b, c: a * b + c,

@@ -60,6 +60,21 @@ class Module:
         found = [each for each in self.entry_points(stage) if name in (None, each.name)]
         return found[0] if len(found) == 1 else None
 
+    def built_in_input(self, entry: Function, name: str) -> str | None:
+        """The expression by which an entry point has `@builtin(name)`, if it does."""
+        for parameter in entry.parameters:
+            declaration = parameter.type.declaration
+            while isinstance(declaration, syntax.Alias):
+                declaration = declaration.type.declaration
+            inputs = {parameter.name: parameter}
+            if isinstance(declaration, syntax.StructDeclaration):
+                inputs = {f"{parameter.name}.{each.name}": each for each in declaration.members}
+            for expression, field in inputs.items():
+                attribute = field.attribute("builtin")
+                if attribute and name in map(self.text, attribute.arguments):
+                    return expression
+        return None
+
     def used_by(self, user: Named) -> list[Named]:
         """The module's declarations that `user` needs, however indirectly, and `user` itself."""
         found, waiting = {user}, [user]
@@ -182,13 +197,13 @@ class Module:
         if word == "array" and template:
             return self._array(self.stored_type(template[0]), template[1:])
         if word == "ptr" and len(template) > 1:
-            return types.Pointer(self.text(template[0]), self.stored_type(template[1]))
+            return types.Pointer(self.stored_type(template[1]))
         if word.startswith("texture_storage") and template:
             texel_format = self.text(template[0])
             texel = {"uint": types.U32, "sint": types.I32}.get(texel_format[-4:], types.F32)
-            return types.Handle(word, texel)
+            return types.Handle(word, self.text(name), texel)
         if word.startswith("texture_") or word in ("sampler", "sampler_comparison"):
-            return types.Handle(word, self._scalar(template) or types.F32)
+            return types.Handle(word, self.text(name), self._scalar(template) or types.F32)
         return None
 
     def _scalar(self, template: list[Expression]) -> types.Scalar | None:

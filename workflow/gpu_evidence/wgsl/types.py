@@ -132,17 +132,24 @@ class Struct(Record, frozen=True):
 
 
 class Pointer(Record, frozen=True):
-    space: str
     target: "Stored"
 
 
 class Handle(Record, frozen=True):
-    """A texture or a sampler. `texel` is the scalar that a texture is read as."""
+    """A texture or a sampler. `spelling` is `name` with its template list."""
 
     name: str
-    texel: Scalar = F32
+    spelling: str
+    texel: Scalar
+    """What a texture is read as."""
+
+    @property
+    def dimensions(self) -> int:
+        """How many numbers `textureDimensions` gives."""
+        return 1 if "1d" in self.name else 3 if "3d" in self.name else 2
 
 
+Indexable: TypeAlias = Vector | Matrix | Array
 Stored: TypeAlias = Scalar | Atomic | Vector | Matrix | Array | Struct
 Type: TypeAlias = Stored | Pointer | Handle
 

@@ -27,7 +27,9 @@ def zero_workgroup_memory(module: Module, edits: Edits) -> None:
             )
         )
         edits.append(f"fn {function}({lane}: u32) {{\n{clearing}  workgroupBarrier();\n}}")
-        index = edits.built_in(entry, "local_invocation_index", "u32")
+        if not (index := module.built_in_input(entry, "local_invocation_index")):
+            index = lane
+            edits.insert(entry.parameters_start, f"@builtin(local_invocation_index) {lane}: u32, ")
         edits.insert(entry.body.inside, f" {function}({index});")
 
 

@@ -10,6 +10,7 @@ from ..assignment import Announce, Assignment, Probed
 from .adapters import TIMESTAMPS, NativeAdapter, choose_adapter, list_adapters
 from .canvas import FORMAT
 from .player import Player
+from .subgroups import subgroup_size
 
 
 def warm_up(settings: Settings) -> None:
@@ -65,6 +66,7 @@ def play_program(
         limits=limits,
         timestamp_period_ns=player.period_ns,
         canvas_format=FORMAT,
+        subgroup_size=str(subgroup_size(player.calls.device)) if "subgroups" in features else "",
         cases=list(saved.values()),
     )
     return record, arrays

@@ -53,6 +53,13 @@ export class Device {
     return identify(this.adapter);
   }
 
+  /** Empty unless a case uses subgroups. A browser tells only the range that it chooses from. */
+  get subgroupSize() {
+    const { subgroupMinSize: least, subgroupMaxSize: most } = this.adapter.info;
+    if (!this.features.includes("subgroups")) return "";
+    return least === most ? `${least}` : `between ${least} and ${most}`;
+  }
+
   lacks(needs) {
     return lacking(this.adapter, needs);
   }

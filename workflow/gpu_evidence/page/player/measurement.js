@@ -51,6 +51,7 @@ export async function measure(player, onCase) {
     limits,
     timestamp_period_ns: timestamps ? 1 : null,
     canvas_format: player.calls.canvasFormat,
+    subgroup_size: player.device.subgroupSize,
     hidden,
     cases,
   };

@@ -1,0 +1,257 @@
+"""Rewrites one entry point of a valid shader so that it reports what WGSL leaves undefined."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ...wgsl import syntax, types
+from ...wgsl.edits import Edits
+from ...wgsl.for_wgpu import for_wgpu
+from ...wgsl.module import Module, Overrides, read_module
+from ...wgsl.references import Step
+from ...wgsl.tokens import WgslError
+from .accesses import BARRIERS, Access, AccessFinder, held
+from .bounds import check_bounds
+from .marks import WRITING, mark_written
+from .races import SLOTS, Races, Shared
+from .rewrite import NOTE_WORDS, Note, Observation, Probe, Rewrite
+
+# In group 0, at the top of WebGPU's range, so that no bind group is taken from the author.
+HEADER_BINDINGS = {"compute": 996, "vertex": 996, "fragment": 997}
+KEPT_BINDING, SHADOW_BINDING = 998, 999
+
+_INPUTS = {
+    "compute": {
+        "local_invocation_index": "u32",
+        "workgroup_id": "vec3u",
+        "num_workgroups": "vec3u",
+    },
+    "vertex": {"vertex_index": "u32", "instance_index": "u32"},
+    "fragment": {"position": "vec4f"},
+}
+_IDENTITY = {
+    "compute": [
+        "let ge__lane = {local_invocation_index};",
+        "let ge__grid = {num_workgroups};",
+        "let ge__group = dot({workgroup_id}, vec3u(1u, ge__grid.x, ge__grid.x * ge__grid.y));",
+        "let ge__groups = ge__grid.x * ge__grid.y * ge__grid.z;",
+        "ge__invocation = vec4u(ge__lane, ge__group, ge__grid.xy);",
+    ],
+    "vertex": ["ge__invocation = vec4u({vertex_index}, {instance_index}, 0u, 0u);"],
+    "fragment": ["ge__invocation = vec4u(vec2u({position}.xy), 0u, 0u);"],
+}
+
+
+@dataclass(frozen=True)
+class StorageVariable:
+    """One that the entry point may write. The header has them in this order."""
+
+    name: str
+    line: int
+    group: int
+    binding: int
+    fixed_words: int
+    words_per_element: int
+    stride: int
+
+    def shadow_words(self, bound_bytes: int) -> int:
+        return self.fixed_words + bound_bytes // self.stride * self.words_per_element
+
+
+@dataclass(frozen=True)
+class Instrumented:
+    code: str
+    """Ready for wgpu. Its entry point has the same name, inputs and outputs."""
+    stage: str
+    probes: list[Probe]
+    remarks: list[Observation]
+    groups: frozenset[int]
+    """The bind groups that the entry point uses of its own."""
+    storage: list[StorageVariable]
+    has_shadow: bool
+    pool_words: int
+    """The start of the shadow, which serves workgroup memory and needs no clearing."""
+
+    def observations(self, findings: Sequence[int]) -> Iterator[Observation]:
+        """From the `NOTE_WORDS` words of each probe."""
+        for number, probe in enumerate(self.probes):
+            flag, *note = findings[number * NOTE_WORDS : (number + 1) * NOTE_WORDS]
+            if flag:
+                yield probe(Note(tuple(note[:3]), tuple(note[3:])))
+
+
+def instrument(code: str, stage: str, entry: str | None, overrides: Overrides) -> Instrumented:
+    """Raises `WgslError` if it cannot follow the shader at all."""
+    module = _without_aliases(read_module(code))
+    if not (function := module.entry_point(stage, entry)):
+        raise WgslError("the entry point was not found", 0)
+    try:
+        return _Instrumenter(Rewrite(module, function, overrides), stage).result()
+    except RecursionError:
+        raise WgslError("the shader is nested too deeply", function.start) from None
+
+
+def _without_aliases(module: Module) -> Module:
+    """wgpu takes an array of `u32` and an array of an alias of `u32` for two types."""
+    edits = Edits(module)
+    for node in module.unit.walk():
+        if isinstance(node, syntax.Name) and isinstance(node.declaration, syntax.Alias):
+            meant = module.type_named(node)
+            if isinstance(meant, types.Stored) and not getattr(meant, "override_count", None):
+                edits.replace(node, str(meant))
+    return read_module(edits.applied())
+
+
+class _Instrumenter:
+    def __init__(self, rewrite: Rewrite, stage: str) -> None:
+        self._rewrite, self._module, self._stage = rewrite, rewrite.module, stage
+        self._finder = AccessFinder(rewrite)
+        self._variables: dict[syntax.Declaration, Shared] = {}
+
+    def result(self) -> Instrumented:
+        rewrite = self._rewrite
+        self._visit_functions()
+        shared = {
+            access: self._shared(access.path.variable)
+            for access in self._finder.accesses
+            if access.path.variable and self._finder.is_shared(access.path)
+        }
+        races = Races(rewrite, shared if self._stage == "compute" else {})
+        has_shadow = bool(races.shadowed("workgroup") or races.shadowed("storage"))
+        for access in self._finder.accesses:
+            self._define_access(access, shared.get(access), races if has_shadow else None)
+        for index, then in self._finder.holds.items():
+            rewrite.edits.append(f"var<private> ge__index{index.start}: u32;")
+            body = [f"ge__index{index.start} = index;", *then, "return index;"]
+            rewrite.define(f"ge__hold{index.start}", "index: u32", "u32", body)
+        for barrier, space in BARRIERS.items():
+            rewrite.define(f"ge__{barrier}", "", None, [f"{barrier}();", *_tick(space, has_shadow)])
+        self._wrap_entry_point(races if has_shadow else None)
+        storage = [
+            self._storage(each) for each in self._variables.values() if each.space == "storage"
+        ]
+        constants = {
+            "HEADER_BINDING": HEADER_BINDINGS[self._stage],
+            "KEPT_BINDING": KEPT_BINDING,
+            "SHADOW_BINDING": SHADOW_BINDING,
+            "PROBES": max(1, len(rewrite.probes)),
+            "VARIABLES": max(1, len(storage)),
+            **races.constants(),
+        }
+        for name, value in constants.items():
+            rewrite.edits.append(f"const ge__{name} = {value}u;")
+        library = [_library("log.wgsl"), _library("races.wgsl") if has_shadow else ""]
+        code = "\n".join([for_wgpu(rewrite.edits.applied()), *library])
+        pool_words = SLOTS * (1 + races.slot_words)
+        return Instrumented(
+            code,
+            self._stage,
+            rewrite.probes,
+            rewrite.remarks,
+            self._groups(),
+            storage,
+            has_shadow,
+            pool_words,
+        )
+
+    def _visit_functions(self) -> None:
+        used = self._module.used_by(self._rewrite.entry)
+        for node in self._module.declared.values():
+            if isinstance(node, syntax.Function):
+                if node in used:
+                    self._finder.visit(node.body)
+                else:
+                    self._rewrite.edits.replace(node, "")
+
+    def _groups(self) -> frozenset[int]:
+        used = self._module.used_by(self._rewrite.entry)
+        variables = (node for node in used if isinstance(node, syntax.Declaration))
+        groups = (self._module.number(variable, "group") for variable in variables)
+        return frozenset(group for group in groups if group is not None)
+
+    def _shared(self, declaration: syntax.Declaration) -> Shared:
+        if declaration not in self._variables:
+            number = sum(each.space == "storage" for each in self._variables.values())
+            space = self._module.space(declaration) or ""
+            self._variables[declaration] = Shared(declaration, space, number)
+        return self._variables[declaration]
+
+    def _storage(self, variable: Shared) -> StorageVariable:
+        declaration, module = variable.declaration, self._module
+        assert declaration.type
+        tail = module.stored_type(declaration.type)
+        if isinstance(tail, types.Struct):
+            tail = tail.members[-1].type
+        return StorageVariable(
+            declaration.name,
+            self._rewrite.line(declaration),
+            module.number(declaration, "group") or 0,
+            module.number(declaration, "binding") or 0,
+            variable.shadow.words,
+            variable.shadow.words_per_element,
+            tail.stride if isinstance(tail, types.Array) else 1,
+        )
+
+    def _index_of(self, step: Step) -> str:
+        assert step.index
+        if step.index in self._finder.holds:
+            return held(step)
+        return f"{self._module.integer(step.index)}u"
+
+    def _define_access(self, access: Access, variable: Shared | None, races: Races | None) -> None:
+        rewrite = self._rewrite
+        checked = [step for step in access.path.steps if step.index in self._finder.holds]
+        body = check_bounds(rewrite, access, checked)
+        if access.barrier:
+            body += _tick("workgroup", races is not None)
+        if variable and races:
+            body += races.check(access, self._index_of)
+        if variable and variable.space == "storage" and access.action in WRITING:
+            is_atomic = isinstance(access.node, syntax.Call)
+            stored = types.U32 if is_atomic else rewrite.inference.type_of(access.node)
+            assert isinstance(stored, types.Stored)
+            body += mark_written(access, stored, variable.number, self._index_of)
+            if self._stage != "compute" and access.action != "updates":
+                name = variable.declaration.name
+                rewrite.leave_unchecked(access.node, f"races on `{name}` in a {self._stage} shader")
+        if access.carried:
+            signature, body = f"ge__value: {access.carried}", [*body, "return ge__value;"]
+            rewrite.define(access.function, signature, access.carried, body)
+        else:
+            rewrite.define(access.function, "", None, body)
+
+    def _wrap_entry_point(self, races: Races | None) -> None:
+        """The entry point becomes a plain function, so that code can follow each of its returns."""
+        rewrite, entry, text = self._rewrite, self._rewrite.entry, self._module.text
+        plain = ", ".join(f"{each.name}: {text(each.type)}" for each in entry.parameters)
+        result = f" -> {text(entry.result)}" if entry.result else ""
+        head = syntax.Node(entry.start, entry.body.start)
+        rewrite.edits.replace(head, f"fn ge__body({plain}){result} ")
+
+        inputs, added = {}, ""
+        for name, declared in _INPUTS[self._stage].items():
+            inputs[name] = self._module.built_in_input(entry, name) or f"ge__{name}"
+            if inputs[name].startswith("ge__"):
+                added += f"@builtin({name}) ge__{name}: {declared}, "
+        call = f"ge__body({', '.join(each.name for each in entry.parameters)});"
+        body = [
+            *(line.format(**inputs) for line in _IDENTITY[self._stage]),
+            *(races.prologue() if races else []),
+            f"let ge__result = {call}" if entry.result else call,
+            *(races.epilogue() if races else []),
+            "ge__hand_over();",
+            "return ge__result;" if entry.result else "",
+        ]
+        code, split = self._module.code, entry.parameters_start
+        signature = code[head.start : split] + added + code[split : head.end]
+        rewrite.edits.append("\n  ".join([signature + "{", *body]) + "\n}")
+
+
+def _tick(space: str, has_shadow: bool) -> list[str]:
+    return [f"ge__{space}_clock = ge__after_barrier(ge__{space}_clock);"] if has_shadow else []
+
+
+@cache
+def _library(name: str) -> str:
+    return Path(__file__).with_name(name).read_text()

@@ -1,0 +1,56 @@
+// An invocation notes what its probes find in private memory, and hands that over as it ends.
+// Software adapters pay for a branch that no lane takes, so a probe itself touches no buffer.
+// Every name that strict adds to a shader starts with `ge__`.
+
+// For each storage variable: where its shadow starts, and where its words are marked as written.
+// Zero stands for "not kept". The size of a uniform array's element is 16.
+struct ge__Variable { shadow: u32, @size(12) marks: u32 }
+
+struct ge__Header {
+  findings: u32,
+  infinity: f32,
+  @align(16) variables: array<ge__Variable, ge__VARIABLES>,
+}
+
+@group(0) @binding(ge__HEADER_BINDING) var<uniform> ge__header: ge__Header;
+@group(0) @binding(ge__KEPT_BINDING) var<storage, read_write> ge__kept: array<atomic<u32>>;
+
+var<private> ge__invocation: vec4u;
+var<private> ge__noted: bool;
+var<private> ge__notes: array<vec3u, ge__PROBES>;
+
+// `details.x` is never zero.
+fn ge__note(probe: u32, happened: bool, details: vec3u) {
+  if happened & (ge__notes[probe].x == 0u) {
+    ge__notes[probe] = details;
+    ge__noted = true;
+  }
+}
+
+// A probe has eight words: a flag, and the details and identity of the first invocation to set it.
+fn ge__hand_over() {
+  if !ge__noted { return; }
+  for (var probe = 0u; probe < ge__PROBES; probe++) {
+    let details = ge__notes[probe];
+    let at = ge__header.findings + 8u * probe;
+    if details.x != 0u && atomicExchange(&ge__kept[at], 1u) == 0u {
+      atomicStore(&ge__kept[at + 1u], details.x);
+      atomicStore(&ge__kept[at + 2u], details.y);
+      atomicStore(&ge__kept[at + 3u], details.z);
+      atomicStore(&ge__kept[at + 4u], ge__invocation.x);
+      atomicStore(&ge__kept[at + 5u], ge__invocation.y);
+      atomicStore(&ge__kept[at + 6u], ge__invocation.z);
+      atomicStore(&ge__kept[at + 7u], ge__invocation.w);
+    }
+  }
+}
+
+// One bit for each word of a buffer. `bits` has one for each word written, from `word` on.
+fn ge__mark(marks: u32, word: u32, bits: u32) {
+  atomicOr(&ge__kept[marks + word / 32u], bits << (word % 32u));
+}
+
+// For the bits that `ge__mark` shifted out.
+fn ge__mark_rest(marks: u32, word: u32, bits: u32) {
+  atomicOr(&ge__kept[marks + word / 32u + 1u], (bits >> 1u) >> (31u - word % 32u));
+}

@@ -1,0 +1,60 @@
+"""Plays a program with checked pipelines, and saves what they find with each case."""
+
+import numpy as np
+
+from ...evidence.arrays import Arrays
+from ...evidence.record import CaseRecord, Hazard
+from ...program import schema
+from ...program.webgpu import DEFAULT_LIMITS
+from ..native.player import Player
+from .calls import StrictCalls
+
+_VERTEX_STORES = "vertex-writable-storage"
+# Strict's own bindings come on top of what the program may use.
+_EXTRA_LIMITS = {
+    "maxStorageBuffersPerShaderStage": 2,
+    "maxUniformBuffersPerShaderStage": 2,
+    "maxComputeWorkgroupStorageSize": 16,
+}
+
+
+class StrictPlayer(Player):
+    calls: StrictCalls
+
+    def open_device(self) -> StrictCalls:
+        limits = DEFAULT_LIMITS | self.limits
+        roomier = {name: limits[name] + extra for name, extra in _EXTRA_LIMITS.items()}
+        features = [*self.features, *filter(self.adapter.has, [_VERTEX_STORES])]
+        return StrictCalls(self.adapter.open(features, limits | roomier), self.program, limits)
+
+    def play(self, steps: list[schema.Step], saved: CaseRecord) -> Arrays:
+        arrays = super().play(steps, saved)
+        self._save_hazards()
+        return arrays
+
+    def read(self, step: schema.Read) -> None:
+        super().read(step)
+        for call in step.calls:
+            if call.method == "copyBufferToBuffer":
+                start, size = call.args[1], np.dtype(step.dtype).itemsize
+                words = self.calls.memory.written(self.calls[step.source])
+                written = words[np.arange(start, start + step.row, size) // 4]
+                if count := int(np.count_nonzero(~written)):
+                    never_written = self._case.never_written
+                    never_written[step.name] = never_written.get(step.name, 0) + count
+
+    def _expect_error(self, step: schema.ExpectError) -> None:
+        self.calls.checking = False
+        super()._expect_error(step)
+        self.calls.checking = True
+
+    def _recover(self, step: schema.Recover) -> None:
+        self._save_hazards()
+        super()._recover(step)
+
+    def _save_hazards(self) -> None:
+        """One for each kind of thing found on a line."""
+        distinct: dict[tuple[str, ...], Hazard] = {}
+        for hazard in [*self._case.hazards, *self.calls.hazards()]:
+            distinct.setdefault(hazard.identity, hazard)
+        self._case.hazards = list(distinct.values())

@@ -1,0 +1,81 @@
+"""Checks the coordinates, layer, level and sample of `textureLoad` and `textureStore`."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
+
+from ...wgsl import syntax, types
+from .rewrite import Note, Observation, Rewrite, signed
+
+_CURE = "Compare with `textureDimensions` first, or clamp the coordinates."
+_COUNTS = {"layer": "textureNumLayers", "level": "textureNumLevels", "sample": "textureNumSamples"}
+
+
+def guard_texel(rewrite: Rewrite, call: syntax.Call, visit: Callable[[syntax.Node], None]) -> None:
+    """Replaces the call by one that checks first. `visit` rewrites each argument."""
+    image, *others = call.arguments
+    texture = rewrite.inference.type_of(image)
+    assert isinstance(texture, types.Handle)
+    selectors, function = _selectors(texture), f"ge__texel{call.start}"
+    parameters = {f"ge__{name}": str(declared) for name, declared in selectors.items()}
+    if call.callee.name == "textureLoad":
+        name, result = "ge__image", rewrite.inference.type_of(call)
+        rewrite.edits.replace(call.callee, function)
+        arguments, parameters = [name, *parameters], {name: texture.spelling, **parameters}
+    else:
+        # wgpu stores only to a texture that is named, and not to a parameter.
+        name, result = rewrite.module.text(image), None
+        rewrite.edits.replace(syntax.Node(call.start, others[0].start), f"{function}(")
+        parameters["ge__value"] = f"vec4<{texture.texel}>"
+        arguments = [name, *parameters]
+        if "read_write" in texture.spelling:
+            rewrite.leave_unchecked(call, f"races on the texture `{name}`")
+    for argument, converted in zip_longest(others, selectors.values()):
+        rewrite.edits.insert(argument.start, f"{converted or ''}(")
+        visit(argument)
+        rewrite.edits.insert(argument.end, ")")
+    real = f"{'return ' if result else ''}{call.callee.name}({', '.join(arguments)});"
+    signature = ", ".join(f"{parameter}: {declared}" for parameter, declared in parameters.items())
+    rewrite.define(function, signature, result, [*_checks(rewrite, call, texture, name), real])
+
+
+def _selectors(texture: types.Handle) -> dict[str, types.Type]:
+    """The arguments that pick a texel, each with the signed type that it is converted to."""
+    coordinates = types.Vector(texture.dimensions, types.I32)
+    selectors: dict[str, types.Type] = {"at": coordinates if texture.dimensions > 1 else types.I32}
+    if texture.name.endswith("_array"):
+        selectors["layer"] = types.I32
+    if "multisampled" in texture.name:
+        selectors["sample"] = types.I32
+    elif "storage" not in texture.name and "external" not in texture.name:
+        selectors["level"] = types.I32
+    return selectors
+
+
+def _checks(rewrite: Rewrite, call: syntax.Call, texture: types.Handle, image: str) -> list[str]:
+    selectors = _selectors(texture)
+    limits = {
+        name: (f"ge__{name}", f"{count}({image})")
+        for name, count in _COUNTS.items()
+        if name in selectors
+    }
+    for axis in "xyz"[: texture.dimensions]:
+        component = f".{axis}" if texture.dimensions > 1 else ""
+        limits[f"{axis} ="] = (f"ge__at{component}", f"ge__size{component}")
+    probe = rewrite.probe(partial(_explain, rewrite, call, list(limits)))
+    level = ", ge__level" if "level" in selectors else ""
+    return [f"let ge__size = textureDimensions({image}{level});"] + [
+        f"ge__note({probe}, u32({given}) >= {limit}, vec3u({number}u, u32({given}), {limit}));"
+        for number, (given, limit) in enumerate(limits.values(), start=1)
+    ]
+
+
+def _explain(rewrite: Rewrite, call: syntax.Call, limits: list[str], note: Note) -> Observation:
+    number, given, size = note.details
+    texture = rewrite.module.text(call.arguments[0])
+    verb = "reads" if call.callee.name == "textureLoad" else "writes"
+    message = (
+        f"{rewrite.who(note)} {verb} the texture `{texture}` at {limits[number - 1]} "
+        f"{signed(given)}, outside 0 to {size - 1}"
+    )
+    return Observation("bounds", rewrite.line(call), f"{verb} {texture}", message, _CURE)

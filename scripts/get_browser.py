@@ -5,9 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-from gpu_evidence.backends.machine import BROWSER_VARIABLE, INSTALL_BROWSER, find_browser
+from gpu_evidence.backends.machine import BROWSER_VARIABLE, INSTALL_BROWSER, working_browser
+from gpu_evidence.errors import SetupError
 
 DEBIAN_PACKAGES = ("chromium-headless-shell", "libvulkan1", "mesa-vulkan-drivers")
 
@@ -18,8 +20,8 @@ def main(note: str, *run_arguments: str) -> None:
     for install in (None, download_with_playwright, install_from_debian):
         if install:
             install()
-        if (browser := find_browser()) and starts(browser):
-            Path(note).write_text(f"{browser}\n", "utf-8")
+        with suppress(SetupError):
+            Path(note).write_text(f"{working_browser()}\n", "utf-8")
             return
     # Not fatal: `backends=wgpu` can do without, and a job that cannot will say so.
     print(f"No working browser was found. {INSTALL_BROWSER}", file=sys.stderr)
@@ -30,12 +32,6 @@ def names_a_browser(argument: str) -> bool:
         file = Path(argument.rpartition("=")[2])
         return file.is_file() and bool(re.search(rb'\bbrowser"?\s*:', file.read_bytes()))
     return argument.startswith("browser=")
-
-
-def starts(browser: Path) -> bool:
-    """A download may lack system libraries. Chrome on Windows has no `--version`."""
-    version = [str(browser), "--version"]
-    return os.name == "nt" or not subprocess.run(version, capture_output=True).returncode
 
 
 def download_with_playwright() -> None:

@@ -60,7 +60,7 @@ def test_a_judges_error_is_published_without_paths(project):
         "    error = ",
         "    from numpy import nothing\n    error = ",
     )
-    expect(run_here(project), 1, "cannot import name 'nothing' from 'numpy' (__init__.py)")
+    expect(run_here(project), 1, "cannot import name 'nothing' from 'numpy' (<path>)")
 
 
 def test_a_judge_that_looks_at_nothing_fails(project):

@@ -1,11 +1,13 @@
 """One plan with a case for each promise of the players, run on both backends."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
 import gpu_evidence.api as ge
 from gpu_evidence.judge.saved import read_run
-from support import expect, failed_checks, read, run_folder, run_here, write_experiment
+from support import cli, expect, failed_checks, read, run_folder, run_here, write_experiment
 
 EXPERIMENT = """
 import numpy as np
@@ -142,6 +144,15 @@ def test_nothing_is_skipped_into_green(folder):
     assert "too large needs maxBufferSize" in failures["adapter supports the plan"]
     assert "optional" not in failures["adapter supports the plan"]
     assert failures["readbacks are finite"] == "nan/values at [1]"
+
+
+def test_a_skipped_optional_case_shows_in_the_table_and_in_junit(played):
+    expect(
+        cli(played, "verdicts"), 1, "(1 skipped)", "the optional case optional needs maxBindGroups"
+    )
+    junit = ElementTree.fromstring(expect(cli(played, "verdicts", "--format", "junit"), 1))
+    skipped = junit.findall(".//testcase[@name='case optional']/skipped")
+    assert [case.get("message")[:24] for case in skipped] == ["needs maxBindGroups 9999"] * 2
 
 
 def test_a_grid_names_every_combination():

@@ -1,8 +1,6 @@
 """Errors that are shown as a message, never as a traceback."""
 
-import re
 from collections.abc import Iterable
-from pathlib import Path
 
 
 class SetupError(Exception):
@@ -17,10 +15,3 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     nearest = get_close_matches(str(name), names, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return f"unknown {kind} {name!r}.{hint} Known: {', '.join(names) or 'none'}."
-
-
-def without_paths(message: str) -> str:
-    """For a message that will be published: a path may hold the user's name."""
-    home = str(Path.home())
-    message = message.replace(home, "/home") if len(home) > 1 else message
-    return re.sub(r"(?<![\w.:/\\])(?:[A-Za-z]:)?(?:[/\\][^\s'\"():,/\\]+)+[/\\]", "", message)

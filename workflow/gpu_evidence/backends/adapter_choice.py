@@ -13,7 +13,7 @@ def suits(wanted: str, adapter: Adapter) -> bool:
 
 
 def no_such_adapter(wanted: str, backend: str, found: list[Adapter]) -> SetupError:
-    names = ", ".join(a.name + " [software]" * a.software for a in found) or "none"
+    names = ", ".join(f"{a.name} [software]" if a.software else a.name for a in found) or "none"
     fix = (
         "Install the GPU's driver (Vulkan, on Linux), or use adapter=software."
         if wanted == "hardware"

@@ -1,12 +1,16 @@
 """The browser and the drivers, as their files show them."""
 
 import hashlib
+import importlib
 import os
 import platform
 import re
 import shutil
+import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..errors import SetupError
 
@@ -16,6 +20,7 @@ INSTALL_BROWSER = (
     "`sudo apt-get install chromium-headless-shell`, or name yours in the setting `browser`."
 )
 
+_PATIENCE_SECONDS = 20
 _COMMANDS = (
     "chromium-headless-shell",
     "chromium",
@@ -38,30 +43,52 @@ _BROWSER_FILES = ("chrome", "chromium", "chromium-headless-shell", "libvk_swifts
 _SWIFTSHADER = "vk_swiftshader_icd.json"
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES")
 _DRIVER_FOLDERS = ("/etc", "/usr/share", "/usr/local/share", "~/.local/share", "~/.config")
+_DISPLAY_ADAPTERS = r"SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}"
+_MACOS_VERSION = Path("/System/Library/CoreServices/SystemVersion.plist")
 _LIBRARY_FOLDERS = (f"/usr/lib/{platform.machine()}-linux-gnu", "/usr/lib64", "/usr/lib")
 
 
-def find_browser(setting: str = "") -> Path | None:
+def installed_browsers(setting: str = "") -> list[Path]:
+    """The one that is named, or else all that are found, best first. Some may not start."""
     if named := setting or os.environ.get(BROWSER_VARIABLE):
         if found := shutil.which(named):
-            return Path(found).absolute()
+            return [Path(found).absolute()]
         raise SetupError(f"the browser {named!r} is not an executable file")
-    for command in _COMMANDS:
-        if found := shutil.which(command):
-            return Path(found)
+    browsers = [Path(found) for command in _COMMANDS if (found := shutil.which(command))]
     custom = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
     caches = [Path.home() / cache / "ms-playwright" for cache in _PLAYWRIGHT_CACHES]
     for cache in [Path(custom)] if custom else caches:
         for pattern in _PLAYWRIGHT_BUILDS:
-            if builds := sorted(cache.glob(pattern)):
-                return builds[-1]
-    return None
+            browsers += sorted(cache.glob(pattern), reverse=True)
+    return browsers
 
 
-def require_browser(setting: str = "") -> Path:
-    if browser := find_browser(setting):
-        return browser
-    raise SetupError(f"no Chrome or Chromium was found. {INSTALL_BROWSER}")
+def find_browser(setting: str = "") -> Path | None:
+    """The first that brings SwiftShader, which wgpu can borrow without starting it."""
+    return next(filter(swiftshader_driver, installed_browsers(setting)), None)
+
+
+def working_browser(setting: str = "") -> Path:
+    """The first that starts. Ubuntu's `chromium-browser` may be a stub that asks for a snap."""
+    browsers = installed_browsers(setting)
+    for browser in browsers:
+        if _starts(browser):
+            return browser
+    found = f"{', '.join(map(str, browsers))} did not start" if browsers else ""
+    raise SetupError(f"{found or 'no Chrome or Chromium was found'}. {INSTALL_BROWSER}")
+
+
+def _starts(browser: Path) -> bool:
+    # On Windows, Chrome has no `--version` and would open a window.
+    if sys.platform == "win32":
+        return True
+    try:
+        asked = subprocess.run(
+            [browser, "--version"], capture_output=True, timeout=_PATIENCE_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return asked.returncode == 0 and bool(re.search(rb"\d+\.\d+\.\d+", asked.stdout))
 
 
 def swiftshader_driver(browser: Path | None) -> Path | None:
@@ -81,15 +108,23 @@ def processor() -> str:
     return models[0] if models else platform.processor() or platform.machine()
 
 
-def browser_identity(browser: Path | None) -> list[str]:
-    swiftshader = swiftshader_driver(browser)
-    programs = [swiftshader.with_name(name) for name in _BROWSER_FILES] if swiftshader else []
-    return [_fingerprint(path) for path in (browser, *programs) if path]
+def browser_identity(setting: str) -> list[str]:
+    """Of every browser that might be taken, because which one starts is not known from files."""
+    files = []
+    for browser in installed_browsers(setting):
+        # On macOS the program is a small launcher, and the bundle's list holds the version.
+        files += [browser, browser.resolve().parent.parent / "Info.plist"]
+        if swiftshader := swiftshader_driver(browser):
+            files += [swiftshader.with_name(name) for name in _BROWSER_FILES]
+    return list(map(_fingerprint, files))
 
 
 def driver_identity() -> list[object]:
-    if sys.platform != "linux":
-        return [platform.platform(), processor()]
+    if sys.platform == "win32":
+        return [platform.platform(), processor(), _windows_display_drivers()]
+    if sys.platform == "darwin":
+        # Metal and the GPU's driver come with the system, and change only with its build.
+        return [platform.platform(), platform.version(), _text(_MACOS_VERSION)]
     named = [os.environ.get(variable, "") for variable in _DRIVER_VARIABLES]
     manifests = [Path(name) for names in named for name in names.split(":") if name]
     for folder in _DRIVER_FOLDERS:
@@ -104,6 +139,23 @@ def driver_identity() -> list[object]:
         [_text(card).partition("\n")[0] for card in cards],
         [_driver_fingerprint(manifest) for manifest in manifests],
     ]
+
+
+def _windows_display_drivers() -> list[object]:
+    """Each display adapter has a numbered key, whose version an update of its driver changes."""
+    winreg: Any = importlib.import_module("winreg")
+    drivers: list[object] = []
+    with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, _DISPLAY_ADAPTERS) as adapters:
+        for index in range(winreg.QueryInfoKey(adapters)[0]):
+            # Other keys beside them lack these values, or may not be read.
+            with (
+                suppress(OSError),
+                winreg.OpenKey(adapters, winreg.EnumKey(adapters, index)) as key,
+            ):
+                drivers += [
+                    winreg.QueryValueEx(key, name)[0] for name in ("DriverDesc", "DriverVersion")
+                ]
+    return drivers
 
 
 def _driver_fingerprint(manifest: Path) -> list[str]:

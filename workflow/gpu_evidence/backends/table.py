@@ -47,8 +47,7 @@ class Backend:
 
 def _gpu(settings: "Settings") -> object:
     # The browser counts for wgpu too, which may borrow its SwiftShader.
-    browser = machine.find_browser(settings.browser)
-    return settings.adapter, machine.driver_identity(), machine.browser_identity(browser)
+    return settings.adapter, machine.driver_identity(), machine.browser_identity(settings.browser)
 
 
 CHROME = Backend(

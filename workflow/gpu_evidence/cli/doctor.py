@@ -19,7 +19,7 @@ def doctor(*, browser: str = "") -> int:
     """
     print(f"gpu-evidence {__version__}, Python {sys.version.split()[0]}")
     try:
-        print(f"browser: {machine.require_browser(browser)}")
+        print(f"browser: {machine.working_browser(browser)}")
     except SetupError as error:
         print(f"browser: MISSING: {error}")
         if browser:

@@ -26,6 +26,8 @@ def quotes(*documents: Path, write: bool = False) -> int:
         found = review(document, stored(evidence))
         if write and found.stale:
             fill(document, found)
-        problems += found.wrong + found.absent + found.stale * (not write)
+        problems += found.wrong + found.absent
+        if not write:
+            problems += found.stale
     print(printable("\n".join(problems)) or f"The figures in {len(chosen)} documents are current.")
     return int(bool(problems))

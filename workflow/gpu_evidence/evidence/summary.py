@@ -101,6 +101,8 @@ class Summary(Struct, kw_only=True):
     checks: list[CheckResult] = field(default_factory=list)
     controls: list[ControlResult] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The optional cases that did not run, each with what the adapter lacks."""
     figures: dict[str, Any] = field(default_factory=dict)
     timings: list[Timing] = field(default_factory=list)
     pictures: list[PictureFile] = field(default_factory=list)

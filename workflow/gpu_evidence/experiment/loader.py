@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from .. import api as ge
 from ..api.shaders import experiment_folder
-from ..errors import SetupError, without_paths
+from ..errors import SetupError
 from ..evidence.hashes import digest
 from .folder import ExperimentFolder
 from .places import place_of
@@ -107,7 +107,7 @@ def running(folder: ExperimentFolder | None) -> Iterator[None]:
 
 
 def explain(folder: ExperimentFolder | None, error: BaseException) -> str:
-    """The innermost line of the author's own code, and the cause. No absolute paths."""
+    """The innermost line of the author's own code, and the cause."""
     frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, SystemExit):
@@ -121,7 +121,7 @@ def explain(folder: ExperimentFolder | None, error: BaseException) -> str:
     places = [place for file, line in frames if (place := place_of(file, line, root))]
     fallback = f"{folder.name}/experiment.py" if folder else "the experiment"
     cause = cause.replace(f"{root}{os.sep}", "").replace(f"{_PACKAGE}{digest(str(root))[:8]}.", "")
-    return f"{places[-1] if places else fallback}: {without_paths(cause)}"
+    return f"{places[-1] if places else fallback}: {cause}"
 
 
 def _root_of(folder: ExperimentFolder | None) -> Path:

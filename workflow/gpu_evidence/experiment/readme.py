@@ -1,7 +1,7 @@
 """The parts of an experiment's README that pages and the report show."""
 
-import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from ..errors import SetupError
@@ -24,7 +24,23 @@ def read_readme(folder: Path, name: str) -> Readme:
         text = path.read_text("utf-8-sig") if path.is_file() else ""
     except UnicodeError:
         raise SetupError(f"{path} is not UTF-8: save it again in that encoding") from None
-    head, *rest = re.split(r"^##[ \t]+(.*?)[ \t:#]*$", text, flags=re.MULTILINE)
-    title = re.search(r"^#[ \t]+(.+)$", head, re.MULTILINE)
-    sections = {h.lower(): body.strip() for h, body in zip(rest[::2], rest[1::2], strict=True)}
-    return Readme(title[1].strip() if title else name, sections)
+    return _parsed(text, name)
+
+
+def _parsed(text: str, name: str) -> Readme:
+    from markdown_it import MarkdownIt
+
+    tokens, lines = MarkdownIt().parse(text), text.split("\n")
+    headings = [
+        (token.tag, inline.content.rstrip(" :"), token.map)
+        for token, inline in pairwise(tokens)
+        if token.type == "heading_open" and token.level == 0 and token.map
+    ]
+    title = next((words for tag, words, _ in headings if tag == "h1"), "")
+    parts = [(words, span) for tag, words, span in headings if tag == "h2"]
+    ends = [span[0] for _, span in parts[1:]] + [len(lines)]
+    sections = {
+        words.lower(): "\n".join(lines[span[1] : end]).strip()
+        for (words, span), end in zip(parts, ends, strict=False)
+    }
+    return Readme(title or name, sections)

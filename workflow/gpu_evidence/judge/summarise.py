@@ -53,6 +53,8 @@ def judge_run(
 
     tally.add(absent("reference holds", base.failures(), "a run is only as right as its reference"))
     tally.hear(lambda: measurement_checks(run))
+    skipped = (case for case in run.record.cases if case.optional and case.unsupported)
+    summary.skipped = {case.name: f"needs {', '.join(case.unsupported)}" for case in skipped}
     general, tally.broken = len(summary.checks), bool(summary.failures())
     tally.hear(lambda: with_hazard_controls(_with_advice(judge(reference, run), run), run))
     if whole and not tally.broken:

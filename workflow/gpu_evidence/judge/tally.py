@@ -13,6 +13,7 @@ from ..errors import unknown
 from ..evidence.summary import CheckResult, ControlResult, Remark, Summary
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import explain, running
+from ..redaction import without_paths
 
 Drawing = ge.Picture | ge.Plot
 
@@ -46,7 +47,7 @@ class Tally:
             if isinstance(error, MissingResult) and self.broken:
                 return
             reason = "every check has to be reached"
-            detail = explain(self._folder, error)
+            detail = without_paths(explain(self._folder, error), error)
             self.add(ge.Check("judge finished", False, 1, 0, reason, detail=detail))
 
     def add(self, finding: ge.Finding | Remark) -> None:

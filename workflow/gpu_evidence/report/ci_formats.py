@@ -4,22 +4,23 @@ from xml.etree import ElementTree
 
 from ..evidence.stored import Stored
 from .tables import markdown_table, markdown_text
-from .verdicts import failure_lines, printable, verdict_matrix
+from .verdicts import failure_lines, printable, skipped_lines, verdict_matrix
 
 
 def as_markdown(stored: list[Stored]) -> str:
     table = markdown_table(verdict_matrix({item.unit: item.summary for item in stored}))
-    failures = [
-        f"- **fail** {markdown_text(f'{item.unit}: {line}')}\n"
+    notes = [
+        f"- **{word}** {markdown_text(f'{item.unit}: {line}')}\n"
+        for word, lines_of in (("fail", failure_lines), ("skipped", skipped_lines))
         for item in stored
-        for line in failure_lines(item.summary)
+        for line in lines_of(item.summary)
     ]
     remarks = [
         f"- {markdown_text(f'{item.unit}: {remark}')}\n"
         for item in stored
         for remark in item.summary.remarks
     ]
-    return "\n".join(filter(None, (table, "".join(failures + remarks))))
+    return "\n".join(filter(None, (table, "".join(notes + remarks))))
 
 
 def as_junit(stored: list[Stored]) -> str:
@@ -29,8 +30,10 @@ def as_junit(stored: list[Stored]) -> str:
         summary, name = item.summary, printable(f"{item.experiment}.{item.target}")
         cases = [(check.name, check.passed, check.detail) for check in summary.checks]
         cases += [(f"control {c.name}", c.caught, c.detail) for c in summary.controls]
-        outdated = summary.verdict == "outdated"
-        counts = {"tests": len(cases) + outdated, "skipped": int(outdated)}
+        skipped = {f"case {case}": need for case, need in summary.skipped.items()}
+        if summary.verdict == "outdated":
+            skipped["outdated"] = "the experiment has changed since"
+        counts = {"tests": len(cases) + len(skipped), "skipped": len(skipped)}
         counts["failures"] = len(summary.failures())
         attributes = {"name": name} | {key: str(count) for key, count in counts.items()}
         suite = ElementTree.SubElement(suites, "testsuite", attributes)
@@ -41,8 +44,8 @@ def as_junit(stored: list[Stored]) -> str:
         if summary.remarks:
             remarks = "\n".join(map(str, summary.remarks))
             ElementTree.SubElement(suite, "system-out").text = printable(remarks)
-        if outdated:
-            case = ElementTree.SubElement(suite, "testcase", classname=name, name="outdated")
-            ElementTree.SubElement(case, "skipped", message="the experiment has changed since")
+        for title, why in skipped.items():
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=printable(title))
+            ElementTree.SubElement(case, "skipped", message=printable(why))
     ElementTree.indent(suites)
     return bytes(ElementTree.tostring(suites, "us-ascii", xml_declaration=True)).decode() + "\n"

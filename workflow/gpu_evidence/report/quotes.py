@@ -1,11 +1,6 @@
-"""Numbers in Markdown, bound to figures in the evidence.
-
-A document names its evidence once, as `<!-- evidence: ../evidence -->`, and quotes a figure as
-`<!--= target/experiment/id :.2f -->3.14<!--/-->`. Only the text between the comments is written.
-"""
+"""Numbers in Markdown, bound to figures in the evidence. Only the numbers are ever written."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -17,14 +12,9 @@ from msgspec import to_builtins
 from ..errors import unknown
 from ..evidence.layout import read_index
 from ..evidence.stored import Stored, stored_in
+from .quote_syntax import may_quote, read_markup
 
-_EVIDENCE = re.compile(r"<!--\s*evidence:\s*(.+?)\s*-->")
-_CODE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[\s\S]*?^[ \t]*(?P=fence)|`[^`\n]*`"
-_QUOTE = re.compile(
-    rf"{_CODE}|(?P<open><!--=\s*(?P<address>[^>]*?)(?:\s+:(?P<format>\S+))?\s*-->)"
-    r"(?:(?P<text>[^<\n]*)<!--/-->)?",
-    re.MULTILINE,
-)
+_SUFFIXES = (".md", ".markdown")
 
 
 class _Absent(Exception):
@@ -41,14 +31,18 @@ class Review:
 
 def find_documents() -> list[Path]:
     """Markdown files in the working directory and under `docs/` that quote figures."""
-    candidates = [*Path().glob("*.md"), *Path().glob("docs/**/*.md")]
-    return sorted(path for path in candidates if path.is_file() and _has_quotes(path))
+    candidates = [*Path().iterdir(), *Path().glob("docs/**/*")]
+    documents = (path for path in candidates if path.suffix.lower() in _SUFFIXES)
+    return sorted(path for path in documents if path.is_file() and _has_quotes(path))
 
 
 def _has_quotes(document: Path) -> bool:
     """Without its zero bytes, UTF-16 shows its quotes too, and is then refused by name."""
     text = _read(document).replace("\0", "")
-    return "<!--=" in text and any(quote["open"] for quote in _QUOTE.finditer(text))
+    if not may_quote(text):
+        return False
+    markup = read_markup(text)
+    return bool(markup.quotes or markup.mistakes)
 
 
 def unbound(document: Path) -> str:
@@ -56,8 +50,8 @@ def unbound(document: Path) -> str:
 
 
 def evidence_of(document: Path) -> Path | None:
-    named = _EVIDENCE.search(re.sub(_CODE, "", _read(document), flags=re.MULTILINE))
-    return (document.parent / named[1]).resolve() if named else None
+    named = read_markup(_read(document)).evidence
+    return (document.parent / named).resolve() if named else None
 
 
 def fill_documents(evidence: Path) -> tuple[bool, list[str]]:
@@ -82,28 +76,23 @@ def fill_documents(evidence: Path) -> tuple[bool, list[str]]:
 
 def review(document: Path, stored: Iterable[Stored]) -> Review:
     runs = {(item.target, item.experiment): item for item in stored}
-    text, found = _read(document), Review("")
-
-    def refresh(quote: re.Match[str]) -> str:
-        if not quote["open"]:
-            return quote[0]
-        line = text.count("\n", 0, quote.start()) + 1
-        place = f"{document}:{line}: {quote['address']}"
+    text, found, position = _read(document), Review(""), 0
+    markup = read_markup(text)
+    found.wrong = [f"{document}:{line}: {mistake}" for line, mistake in markup.mistakes]
+    for quote in markup.quotes:
+        (start, end), place = quote.span, f"{document}:{quote.line}: {quote.address}"
         try:
-            if quote["text"] is None:
-                raise ValueError("the quote does not end with <!--/--> on its line")
-            value = _render(_evaluate(quote["address"], runs), quote["format"])
+            value = _render(_evaluate(quote.address, runs), quote.format)
         except _Absent as reason:
             found.absent.append(f"{place}: {reason}")
         except (ValueError, TypeError, ZeroDivisionError) as error:
             found.wrong.append(f"{place}: {error}")
         else:
-            if value != quote["text"]:
-                found.stale.append(f"{place}: says {quote['text']}, but the evidence has {value}")
-            return f"{quote['open']}{value}<!--/-->"
-        return quote[0]
-
-    found.filled = _QUOTE.sub(refresh, text)
+            if value != text[start:end]:
+                found.stale.append(f"{place}: says {text[start:end]}, but the evidence has {value}")
+            found.filled += text[position:start] + value
+            position = end
+    found.filled += text[position:]
     return found
 
 

@@ -12,7 +12,7 @@ _MOST_FAILURES_IN_A_CHECK = 10
 
 def verdict_matrix(summaries: Mapping[str, Summary]) -> list[list[str]]:
     """A header, then a row per experiment."""
-    cells = {(experiment_of(u), target_of(u)): s.verdict for u, s in summaries.items()}
+    cells = {(experiment_of(u), target_of(u)): _cell(s) for u, s in summaries.items()}
     columns = list(dict.fromkeys(target_of(unit) for unit in sorted(summaries)))
     return [["experiment", *columns]] + [
         [name, *(cells.get((name, column), "-") for column in columns)]
@@ -31,6 +31,7 @@ def verdict_table(summaries: Mapping[str, Summary]) -> str:
         if (more := len(failures) - _MOST_FAILURES_SHOWN) > 0:
             lines.append(f"FAIL {unit}: and {more} more")
         lines += [f"note {unit}: {line}" for line in remark_lines(summary, 1)]
+        lines += [f"SKIPPED {unit}: {line}" for line in skipped_lines(summary)]
     return printable("\n".join(lines)) + "\n"
 
 
@@ -42,6 +43,16 @@ def failure_lines(summary: Summary) -> list[str]:
 def remark_lines(summary: Summary, most: int) -> list[str]:
     lines = [str(remark) for remark in summary.remarks]
     return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most} more"]
+
+
+def skipped_lines(summary: Summary) -> list[str]:
+    return [f"the optional case {name} {need}" for name, need in summary.skipped.items()]
+
+
+def _cell(summary: Summary) -> str:
+    if summary.skipped:
+        return f"{summary.verdict} ({len(summary.skipped)} skipped)"
+    return summary.verdict
 
 
 def printable(text: str) -> str:
@@ -66,6 +77,7 @@ def check_report(summaries: Mapping[str, Summary]) -> str:
         if (more := len(failures) - _MOST_FAILURES_IN_A_CHECK) > 0:
             lines.append(f"  and {more} more")
         lines += [f"  note {line}" for line in remark_lines(summary, _MOST_FAILURES_IN_A_CHECK)]
+        lines += [f"  SKIPPED {line}" for line in skipped_lines(summary)]
         answer = answer or summary.answer
     if answer and all(summary.verdict == "pass" for summary in summaries.values()):
         lines.append(answer)

@@ -14,12 +14,14 @@ from ...experiment.folder import ExperimentFolder
 from ...experiment.loader import load
 from ...experiment.site import SITE, entry_file
 from ...paths import LIBRARY
+from ...redaction import without_paths
 from ..assignment import Assignment
 from .launch import launch
 from .server import serving
 from .walker import Stopped, Walker
 
 _MOST_PROBLEMS = 20
+_LONGEST_MESSAGE = 2000
 
 
 def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
@@ -47,7 +49,7 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
         if any(adapter != adapters[0] for adapter in adapters):
             raise SetupError("the page used more than one adapter, so no target can name it")
         errors = [
-            GpuError(p.kind, p.message.replace(address, "")[:2000], p.place)
+            GpuError(p.kind, _public(p.message, address), p.place)
             for p in problems[:_MOST_PROBLEMS]
         ]
         record = Record(
@@ -62,6 +64,11 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
             cases=[CaseRecord(WALKTHROUGH_CASE, errors=errors)],
         )
     return record, {f"{WALKTHROUGH_CASE}/{name}": data for name, data in walker.captures.items()}
+
+
+def _public(message: str, address: str) -> str:
+    """The page's own files keep their names, without our address in front."""
+    return without_paths(message).replace(address, "")[:_LONGEST_MESSAGE]
 
 
 def _witness_script(markup: str, walkthrough: ge.Walkthrough) -> str:

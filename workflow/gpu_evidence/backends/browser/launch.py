@@ -51,7 +51,7 @@ class Chrome:
         named = Adapter(model, adapter.software)
         if not (suits(self.wanted, adapter) or suits(self.wanted, named)):
             raise no_such_adapter(self.wanted, "Chrome", [adapter])
-        if self.hardware and adapter.software and sys.platform == "linux":
+        if self.hardware and adapter.software:
             raise SetupError(
                 f"this machine has a GPU, but Chrome took {adapter.name}. "
                 "Update Chrome or the driver, or use adapter=software."
@@ -61,7 +61,7 @@ class Chrome:
 
 @contextmanager
 def launch(settings: Settings) -> Iterator[Chrome]:
-    program = machine.require_browser(settings.browser)
+    program = machine.working_browser(settings.browser)
     hardware = _wants_hardware(settings.adapter, program)
     flags, environment = _flags(hardware, settings.clock == "coarse", program)
     with with_fonts() as fonts, sync_playwright() as playwright:
@@ -86,10 +86,8 @@ def _wants_hardware(wanted: str, program: Path) -> bool:
     """Decided before the launch, because the flags for a GPU hang Chrome where there is none."""
     if wanted != "auto" and suits(wanted, _SWIFTSHADER):
         return False
-    if sys.platform != "linux":
-        return True
     gpus: list[Adapter] = []
-    if machine.gpu_device_files():
+    if sys.platform != "linux" or machine.gpu_device_files():
         from ..native.adapters import list_adapters
 
         gpus = [a.identity for a in list_adapters(program) if not a.identity.software]
@@ -100,11 +98,12 @@ def _wants_hardware(wanted: str, program: Path) -> bool:
 
 def _flags(hardware: bool, coarse: bool, program: Path) -> tuple[list[str], dict[str, str]]:
     linux = sys.platform == "linux"
+    if hardware and linux:
+        return ["--enable-gpu", *_LINUX_GPU, *(_LINUX_COARSE if coarse else [_UNSAFE, _VULKAN])], {}
     if hardware:
-        clock = _LINUX_COARSE * linux if coarse else [_UNSAFE, *[_VULKAN] * linux]
-        return ["--enable-gpu", *_LINUX_GPU * linux, *clock], {}
+        return ["--enable-gpu"] if coarse else ["--enable-gpu", _UNSAFE], {}
     if not coarse:
-        return _SOFTWARE + _SOFTWARE_CANVAS * linux, {}
+        return _SOFTWARE + _SOFTWARE_CANVAS if linux else _SOFTWARE, {}
     # As the system's Vulkan driver, SwiftShader gets the ordinary, rounded clock.
     if linux and (driver := machine.swiftshader_driver(program)):
         return _SOFTWARE_COARSE, {"VK_DRIVER_FILES": str(driver)}

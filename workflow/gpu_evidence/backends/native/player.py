@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import wgpu
 
-from ...errors import SetupError, without_paths
+from ...errors import SetupError
 from ...evidence.arrays import Arrays, array_from
 from ...evidence.record import CaseRecord, GpuError
 from ...program import schema
 from ...program.webgpu import DEFAULT_LIMITS
+from ...redaction import without_paths
 from ...timing.sampling import take_samples
 from .adapters import TIMESTAMPS, NativeAdapter, timestamp_period
 from .calls import Calls, ShaderError
@@ -75,7 +76,9 @@ class Player:
             saved.errors.append(GpuError(_kind(error), message, place))
         else:
             logged = _unraised.messages[:1]
-            saved.errors += [GpuError("GPUError", text[:_LONGEST_MESSAGE]) for text in logged]
+            saved.errors += [
+                GpuError("GPUError", without_paths(text)[:_LONGEST_MESSAGE]) for text in logged
+            ]
         return self._arrays
 
     def stopwatch(self, variant: schema.Variant, stamps: int, batched: bool) -> Stopwatch:

@@ -9,6 +9,7 @@ import gpu_evidence.api as ge
 
 from ..shared.box import CEILING, GREY, LIFT, WALLS
 from ..shared.box_camera import radiance
+from ..shared.box_gpu import probe_means
 from ..shared.estimators import ESTIMATORS
 from ..shared.lane_sums import LANES
 from ..shared.runs import sample_variance
@@ -115,6 +116,11 @@ def same_paths(lanes: ge.Array, twins: ge.Array) -> ge.Check:
         " of an edge, and so one lane in five at most; with other numbers hardly any would agree"
     )
     return ge.at_least("same_paths", agree.reshape(-1, LANES).mean(axis=1), 0.75, reason)
+
+
+def same_sampling(sums: ge.Array, twin: ge.Array) -> ge.Check:
+    reason = "the same numbers in float64; relative 2e-6 allows 17 ULP of biased rounding"
+    return ge.close("same_sampling", probe_means(sums, runs=1), twin, ge.relative(2e-6), reason)
 
 
 def _path_mean(name: str, runs: ge.Array, paths: int, answer: ge.Array) -> ge.Check:

@@ -8,7 +8,7 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.box_camera import faces_agree, radiance, truth_for
-from ..shared.box_gpu import probe_means, rendered
+from ..shared.box_gpu import only_first_channel, probe_means, rendered
 from ..shared.box_twin import same_pixels
 from ..shared.colour import radiance_codes
 from ..shared.estimators import ESTIMATORS
@@ -124,6 +124,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield from checks.path_findings(
         paths, cut_short=_path_means(run["depth_2_as_full"], "unlimited")
     )
+    yield checks.same_sampling(run["layers"]["sampling"], reference["twin/sampling"])
+    yield only_first_channel("spare_sums", run["layers"]["sampling"])
     probe = float(reference["probe_integral"])
     yield from checks.layer_findings(partial(_layers, run), probe, (1e-5, 1e-5))
 

@@ -9,7 +9,7 @@ from ..shared.box_camera import radiance, render, truth, view
 from ..shared.box_twin import image_twins
 from ..shared.estimators import IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
-from ..shared.uniforms import Streams
+from ..shared.uniforms import Streams, uniforms_from_words
 from . import scene
 from .controls import LAYER_BUGS
 from .paths import path_mean, trace
@@ -35,6 +35,8 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
     for name, renderer in renderers.items():
         values = [getattr(renderer(), layer)() for layer in LAYERS]
         arrays[f"layers/{name or 'sound'}"] = np.array(values)
+    numbers = uniforms_from_words(scene.SAMPLING_WORDS.values()).reshape(1, -1, 4)
+    arrays["twin/sampling"] = IN_THE_BOX.rounds("mis", PROBE, numbers).mean(axis=1)
     return arrays | image_twins(SIDE, scene.ROUNDS[-1], SEEDS[:2]) | {"twin/lanes": _lane_twins()}
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+import gpu_evidence.api as ge
+
 from ..shared.estimators import ESTIMATORS
 
 SIDE = 32
@@ -23,6 +25,8 @@ FURNACE_CELLS = 64
 SAMPLING_SEED, SAMPLING_ROUNDS = 17, 262144
 
 
+SAMPLING_WORDS = ge.RandomWords(SAMPLING_SEED, 4 * SAMPLING_ROUNDS)
+"""What the GPU draws from."""
 LAYERS = ("geometry", "material", "output", "sampling")
 
 

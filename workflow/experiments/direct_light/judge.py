@@ -9,7 +9,7 @@ import gpu_evidence.api as ge
 
 from ..shared.box import BOX, GREY, LAMP, LAMP_RADIANCE, PROBE, Square
 from ..shared.box_camera import faces_agree, radiance, truth_for, view
-from ..shared.box_gpu import probe_means, rendered
+from ..shared.box_gpu import only_first_channel, probe_means, rendered
 from ..shared.box_twin import same_pixels
 from ..shared.estimators import ESTIMATORS, IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
@@ -79,7 +79,7 @@ def _figures(reference: ge.Reference) -> ge.Findings:
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     result = partial(_result, run)
     yield from findings(result, partial(_gpu_mean_check, reference))
-    for name in (key("grids", trial) for trial in LAMPS):
+    for name in (key("grids", trial) for trial in (*LAMPS, "coarse")):
         reason = "relative 5e-5: a term meets up to 285 additions of f32, which can cost 3.4e-5"
         integrals = run["probe"][name][:, 0]
         yield ge.close(name, integrals, reference[name], ge.relative(5e-5), reason)
@@ -87,6 +87,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     for estimator in ESTIMATORS:
         yield _same_samples(reference, estimator, run["probe"][key("shadows", estimator)][0])
         yield _same_means(reference, estimator, means[estimator])
+    yield only_first_channel("spare_sums", run["probe"]["mean/mis"])
     yield from _images(reference, run["images"])
 
     gaps = {name: means[name] - reference[key("twin/means", name)] for name in ESTIMATORS}

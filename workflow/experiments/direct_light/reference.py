@@ -30,6 +30,9 @@ def reference(scale: ge.Scale) -> dict[str, ge.Array]:
             [lamp_integral(light, PROBE, grid) for grid in scene.GRIDS]
         )
         arrays[key("sigma", trial)] = GREY * np.sqrt(round_variances(light, PROBE, 256)[:, 0])
+    large = DirectLight(LAMPS["large_lamp"])
+    coarse = [lamp_integral(large, PROBE, grid) for grid in scene.COARSE_GRIDS]
+    arrays["grids/coarse"] = GREY * np.hstack(coarse)
     arrays.update(observe("", DirectLight, scene.ALL_TRIALS))
     for bug in BUGS:
         arrays.update(observe(bug.name, **bug.options))

@@ -12,6 +12,8 @@ from ..shared.estimators import ESTIMATORS
 SEEDS = range(1, 9)
 RUN_ROUNDS = 131072
 GRIDS = (128, 256)
+COARSE_GRIDS = (2, 4)
+"""In f32 the fine grids cannot be told apart, so a GPU also sums these over the large lamp."""
 SAMPLE_SEED, SAMPLE_ROUNDS = 42, 4096
 IMAGE_SIDE, IMAGE_ROUNDS, IMAGE_SEED, IMAGE_GRID = 96, 256, 20260920, 32
 GPU_WORDS = ge.RandomWords(seed=22, count=4 * len(SEEDS) * RUN_ROUNDS)

@@ -53,6 +53,8 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield from (_shader_check(run["ibl"], name, reference) for name in _SKIES)
+    alphas = [run["ibl"][name][..., 3] for name in _SKIES]
+    yield ge.equal("opaque", alphas, 1, "the shader writes an alpha of exactly 1")
     image, too_strong = run["ibl"]["image"][..., :3], run["gain_one"]["image"][..., :3]
     error, control_error = (np.abs(i - reference["ibl"]).max() for i in (image, too_strong))
     yield GAIN_ONE.control(

@@ -131,7 +131,7 @@ def _time_findings(run: ge.Run) -> ge.Findings:
     for clock, step in (("cpu", cpu_step), ("gpu", draws[COUNTS[-1]].clock_step_ns)):
         yield ge.Figure(f"{clock}_clock_step_ms", step and step / _NS_PER_MS)
     verdicts = [_verdict(run["batches"], quantity) for quantity in _QUANTITIES]
-    if run.backend != "wgpu":
+    if run.record.made_by.is_browser:
         frames = {mode: run["frames"][mode] for mode in MODES}
         before, after = (quantiles(intervals)[1] for intervals in frames.values())
         verdicts.append(f"the median frame interval goes from {before:.1f} to {after:.1f} ms")

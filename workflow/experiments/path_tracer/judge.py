@@ -15,6 +15,8 @@ from .scene import CONTROL_SAMPLES, SAMPLES, SCENES, SCHEDULES, TILES, TIMED, WI
 
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
+    for name in SCENES:
+        yield from ge.under(f"{name}-twin", twin_checks(reference, name, run[f"{name}-twin"]))
     agreeing = 0
     for name in SCENES:
         found = list(_scene_checks(reference, run, name))
@@ -44,7 +46,6 @@ def _scene_checks(reference: ge.Reference, run: ge.Run, scene: str) -> Iterator[
         finished = ge.equal("after_timing", count, samples, "the timed render ran to its end")
         checks = _tile_checks(reference, scene, timed[schedule], width, samples)
         yield ge.all_of(f"{timed.name}/{schedule}", [*checks, finished])
-    yield from ge.under(f"{scene}-twin", twin_checks(reference, scene, run[f"{scene}-twin"]))
     yield _same_paths(f"{scene}/same_paths", *(case["tiles"] for case in small))
     yield _same_paths(f"{timed.name}/same_paths", *(timed[schedule] for schedule in SCHEDULES))
 

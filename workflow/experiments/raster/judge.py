@@ -10,7 +10,7 @@ from ..shared.colour import quantise
 from ..shared.transforms import by_columns
 from .checks import DEPTH_SLOPE, RULE_A, RULE_B, UV_SLOPE, Model, best_fit, both_rules
 from .controls import BUGS, controls
-from .plan import first_frame, later_frame
+from .plan import UNCHANGED, first_frame, later_frame
 from .rasteriser import Frame, render
 from .reference import SUBPIXELS, models, saved_frame
 from .scene import SIZE
@@ -68,6 +68,11 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield from rules
     yield _identical("order", frames["reversed"], frame)
     yield _identical("after_controls", frames["again"], frame)
+    for name in ("reversed", "again"):
+        reason = (
+            "the frames are rebuilt from these marks, so a word that did not change must have one"
+        )
+        yield ge.equal(f"{name}/marks", run[name]["changes"].view(np.uint32), UNCHANGED, reason)
     yield from controls(frames, candidates)
 
     article, fit = candidates["1/256"], best_fit(candidates, frame)

@@ -59,6 +59,10 @@ def probe_means(sums: ge.Array, runs: int) -> ge.Array:
     )
 
 
+def only_first_channel(name: str, sums: ge.Array) -> ge.Check:
+    return ge.equal(name, sums[:, 1:], 0, "the probe adds to the first of the four sums alone")
+
+
 def render_steps(name: str, task: ge.Buffer, side: int, images: int = 1) -> list[ge.Step]:
     """Saves images for consecutive seeds; see `rendered`."""
     dispatch, faces, pairs, _ = _render(task, side, images)

@@ -68,7 +68,7 @@ NO_BOUNDS_CHECK = ge.Bug(
     "no_bounds_check",
     "the spare threads of the last workgroup write too",
     patch={"id.x >= arrayLength(&points)": "false"},
-    rejected_by=["guard"],
+    rejected_by=["guard", "bounds"],
     passes=["positions", "hand"],
 )
 WEIGHTS_UNCHECKED = ge.Bug(

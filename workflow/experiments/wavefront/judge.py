@@ -67,6 +67,9 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
             yield ge.all_of(f"{condition}/{check}", results)
     yield from ge.under("recovery", accept(reference, Readback.of(run["recovery"]), "queue"))
 
+    shown, queue = run[CONDITIONS[0]]["image"], readbacks[CONDITIONS[0], "queue"].results
+    yield ge.equal("page_image", shown, scene.as_image(queue), "the page shows what was checked")
+
     checked = [readback for (_, name), readback in readbacks.items() if name in by_article]
     queued = [readbacks[condition, "queue"] for condition in CONDITIONS]
     ids = [readback.queue[: len(reference["survivors"])] for readback in queued]

@@ -27,6 +27,7 @@ from .mutants import Mutant
 from .outputs import differs, outputs_of
 
 _ORIGINAL_RUNS = 3
+_PLAYED_ALONE = 3
 # A mutant has to be compiled, while the original may have come from the driver's cache.
 _TIMES_SLOWER, _SPARE_SECONDS = 5, 8
 
@@ -108,7 +109,7 @@ class _Ended(BaseException):
 class _MutatedRun(ge.Run):
     """The original run, in which a mutant's cases are played anew once the judge asks for them.
 
-    Most mutants fail on the first, so that is played alone, and then all the others together.
+    Most mutants fail on one of the first, so those are played alone, and then the others together.
     """
 
     def __init__(
@@ -116,11 +117,11 @@ class _MutatedRun(ge.Run):
     ) -> None:
         self._arrays = dict(original.arrays)
         super().__init__(structs.replace(original.record), self._arrays)
-        self._waiting, self._play, self._begun = set(cases), play, False
+        self._waiting, self._play, self._plays = set(cases), play, 0
 
     def __getitem__(self, name: str) -> ge.CaseResult:
         if name in self._waiting:
-            self._take(self._waiting if self._begun else {name})
+            self._take({name} if self._plays < _PLAYED_ALONE else self._waiting)
         return super().__getitem__(name)
 
     def completed(self) -> Self:
@@ -138,7 +139,7 @@ class _MutatedRun(ge.Run):
         self._arrays |= played.arrays
         self._cases |= {case.name: case for case in played.record.cases}
         self.record.cases = list(self._cases.values())
-        self._waiting, self._begun = self._waiting - names, True
+        self._waiting, self._plays = self._waiting - names, self._plays + 1
 
 
 class Trial:

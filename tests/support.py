@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
+from gpu_evidence.evidence.draft import editing
 from gpu_evidence.evidence.hashes import SUMS, file_hash, files_in, write_sums
+from gpu_evidence.evidence.reconcile import Reconciler
+from gpu_evidence.experiment.folder import find_experiments
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = {"PYTHONPATH": str(ROOT / "workflow"), "COLUMNS": "200", "NO_COLOR": "1"}
@@ -40,6 +44,11 @@ def run_here(cwd, *arguments, **config):
     """Runs the experiments in `cwd`, by default on the quicker backend alone."""
     defaults = {"source": ".", "backends": "wgpu", "adapter": "software"}
     return snakemake(cwd, *arguments, **defaults | config)
+
+
+def measured(output):
+    """What a run's output says was measured, such as `tiny on wgpu`."""
+    return sorted(re.findall(r"^Done: measure (.*)$", output, re.MULTILINE))
 
 
 def cli(cwd, *arguments, env=None):
@@ -75,6 +84,12 @@ def run_folder(project, backend="wgpu", experiment="tiny"):
     return folder
 
 
+def verdicts(project, experiment="tiny"):
+    """By backend."""
+    found = summaries(project / "evidence", experiment)
+    return {target.split("-")[0]: summary["verdict"] for target, summary in found.items()}
+
+
 def failed_checks(summary):
     return {
         check["name"]: check.get("detail") for check in summary["checks"] if not check["passed"]
@@ -83,6 +98,18 @@ def failed_checks(summary):
 
 def read(path):
     return json.loads(Path(path).read_text())
+
+
+def rewrite(path, change):
+    document = read(path)
+    change(document)
+    path.write_text(json.dumps(document))
+
+
+def reconcile(project, source="."):
+    """What any run does to the experiments that it was not asked for."""
+    with editing(project / "evidence") as draft:
+        Reconciler(draft, find_experiments(project / source)).reconcile()
 
 
 def summaries(evidence, experiment):

@@ -54,7 +54,7 @@ def green(tmp_path_factory):
     support.expect(support.cli(runner.folder / "mine", "new", "poly"), 0)
     shutil.copytree(runner.folder / "mine", runner.folder / "base/mine")
     runner.step("Regenerate", 0)
-    runner.step("Add this run", 0, "1 of 1 steps")
+    assert "Done" not in runner.step("Add this run", 0)
     return runner.folder
 
 

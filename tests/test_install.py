@@ -93,7 +93,9 @@ def test_scripts_run_sets_up_a_fresh_clone_once(clone):
         support.call("scripts/run", *EXPERIMENTS, cwd=clone, env=OUTSIDE) for _ in range(2)
     )
     support.expect(first, 0, "Installing", *GREEN)
-    assert "Installing" not in support.expect(second, 0, "1 of 1 steps", *GREEN)
+    again = support.expect(second, 0, *GREEN)
+    assert "Installing" not in again
+    assert "Done" not in again
     verify = support.call(".venv/bin/gpu-evidence", "verify", "evidence", cwd=clone, env=OUTSIDE)
     support.expect(verify, 0, "all pass")
 

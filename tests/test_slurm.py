@@ -44,7 +44,8 @@ def test_only_measurements_get_a_gpu_and_settings_arrive_as_typed(cluster, folde
         ("reference", "batch", NO_GPU): 1,
         ("measure", "gpu", ONE_GPU): 2,
         ("measure_cpu", "batch", NO_GPU): 1,
-        ("judge", "batch", NO_GPU): 4,
+        ("judge_reference", "batch", NO_GPU): 1,
+        ("judge", "batch", NO_GPU): 3,
     }
     records = folder.glob("evidence/runs/*/poly/record.json")
     assert [support.read(record)["label"] for record in records] == [label] * 3

@@ -61,7 +61,7 @@ def test_nothing_is_overwritten_unasked(project):
 
 def test_a_hidden_tab_fails_and_old_sources_are_outdated(project):
     run = run_folder(project, "chrome")
-    (project / "old").write_bytes(as_download(run, sources="0" * 64, label="old"))
+    (project / "old").write_bytes(as_download(run, sources="0" * 64, program="0" * 64, label="old"))
     (project / "hidden").write_bytes(as_download(run, hidden=True, label="hidden"))
     expect(imported(project, "old"), 0, "outdated")
     expect(imported(project, "hidden"), 1)

@@ -3,18 +3,12 @@ import json
 import pytest
 
 from gpu_evidence.evidence.arrays import read_arrays, write_arrays
-from gpu_evidence.evidence.hashes import file_hash
-from support import cli, edit, expect, read, rehash, run_folder, run_here, snapshot
+from gpu_evidence.evidence.hashes import file_hash, read_sums, write_sums
+from support import cli, edit, expect, read, rehash, rewrite, run_folder, run_here, snapshot
 
 
 def verify(project, *options):
     return cli(project, "verify", "evidence", "--source", ".", *options)
-
-
-def rewrite(path, change):
-    document = read(path)
-    change(document)
-    path.write_text(json.dumps(document))
 
 
 def test_verify_needs_the_matching_judge_or_says_so(green_project):
@@ -96,7 +90,7 @@ def test_publishing_mends_its_own_run_but_not_from_a_damaged_build(project):
     expect(run_here(project), 0)
     assert snapshot(project / "evidence") == before
     (run_folder(project) / "arrays.npz").unlink()
-    next(project.glob(".gpu-evidence/quick/tiny/wgpu/*/arrays.npz")).write_text("rot")
+    next(project.glob(".gpu-evidence/quick/tiny/*/wgpu-*/arrays.npz")).write_text("rot")
     expect(run_here(project), 1, "changed after it was written")
 
 
@@ -107,12 +101,11 @@ def test_an_experiment_can_be_removed_whole(project):
 
 
 def test_a_run_never_replaces_that_of_another_gpu_with_the_same_name(project):
-    (built,) = project.glob(".gpu-evidence/quick/tiny/chrome/*")
+    (built,) = project.glob(".gpu-evidence/quick/tiny/*/chrome-*")
     adapter = {"name": "nvidia", "software": False, "details": {"model": "RTX 3060"}}
     for model, code in (("RTX 3060", 0), ("RTX 3090", 1)):
         adapter["details"]["model"] = model
         rewrite(built / "record.json", lambda record: record.update(adapter=adapter))
-        (built / ".snakemake_timestamp").unlink(missing_ok=True)
-        rehash(built)
+        write_sums(built, {name: file_hash(built / name) for name in read_sums(built)})
         output = expect(run_here(project, "--forcerun", "judge", backends="chrome"), code)
     assert "was measured on RTX 3060, and this is RTX 3090" in output

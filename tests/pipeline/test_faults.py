@@ -111,7 +111,7 @@ def once_exists(path, delay=0.0):
         ("kill -9 of Snakemake", "--type=renderer"),
         ("kill -9 of its group", "--type=gpu-process"),
         ("Ctrl-C", "--type=renderer"),
-        ("kill -9 of its group", "job judge"),
+        ("kill -9 of its group", " judge .gpu-evidence"),
         ("kill -9 of its group", "publishing"),
     ],
 )
@@ -199,7 +199,7 @@ def test_a_timing_job_runs_alone_even_against_another_folder(tmp_path):
                 print(kind, start, time.time(), file=file)
 
         def reference(scale):
-            note("reference", 1)
+            note("reference", 0.4)
             return {}
 
         plan = lambda reference: ge.Plan([ge.Case("none", [])])
@@ -210,7 +210,7 @@ def test_a_timing_job_runs_alone_even_against_another_folder(tmp_path):
         from .experiment import note
 
         judge = lambda *_: [ge.holds("ran", True, "")]
-        study = ge.Study(measure=lambda *_: note("timing", 2), judge=judge)
+        study = ge.Study(measure=lambda *_: note("timing", 1), judge=judge)
         """,
     )
     runs = []
@@ -221,7 +221,7 @@ def test_a_timing_job_runs_alone_even_against_another_folder(tmp_path):
     assert [run.wait() for run in runs] == [0, 0, 0]
     spans = [line.split() for line in (tmp_path / "spans.txt").read_text().splitlines()]
     timings = [span for span in spans if span[0] == "timing"]
-    assert (len(spans), len(timings)) == (6, 3)
+    assert (len(spans), len(timings)) == (9, 3)
     for timing in timings:
         others = (span for span in spans if span is not timing)
         assert all(float(s[2]) < float(timing[1]) or float(timing[2]) < float(s[1]) for s in others)
@@ -258,7 +258,7 @@ def test_a_crash_is_an_error_that_names_the_experiment(project, backend, victim,
         with suppress(psutil.Error):
             process.send_signal(number)
     assert run.wait() == 1
-    (message,) = (project / ".gpu-evidence/messages").iterdir()
+    message = max(project.glob(f".gpu-evidence/*/*/*/logs/{backend}-*"), key=os.path.getmtime)
     assert f"measure tiny on {backend}: " in message.read_text()
     assert words in message.read_text()
     until(lambda: not tagged(tag), 10)

@@ -12,20 +12,17 @@ from support import (
     cli,
     edit,
     expect,
+    measured,
     read,
     run_folder,
     run_here,
     snapshot,
-    summaries,
+    verdicts,
     write_experiment,
 )
 
 BUG = ("sum * x[id.x] + 1.0", "sum * x[id.x] - 1.0")
-
-
-def verdicts(project, experiment="tiny"):
-    found = summaries(project / "evidence", experiment)
-    return {target.split("-")[0]: summary["verdict"] for target, summary in found.items()}
+JUDGES = {"judge_reference": 1, "judge": 1}
 
 
 def planned(project, **config):
@@ -39,8 +36,8 @@ def test_a_second_run_and_a_touch_change_nothing(project):
     before = snapshot(project / "evidence")
     for file in (project / "tiny").iterdir():
         os.utime(file)
-    output = expect(run_here(project, backends="chrome,wgpu"), 0, "1 of 1 steps", "index.html")
-    assert "measure" not in output
+    output = expect(run_here(project, backends="chrome,wgpu"), 0, "index.html")
+    assert "Done" not in output
     assert snapshot(project / "evidence") == before
 
 
@@ -74,21 +71,66 @@ def test_a_clone_with_committed_evidence_still_measures_this_machine(project):
     assert snapshot(run_folder(project))["arrays.npz"] != ours["arrays.npz"]
 
 
-def test_an_edit_to_an_experiment_that_was_not_run_outdates_it_without_red(project):
+def test_an_experiment_without_a_current_run_does_not_verify(project):
     shutil.copytree(project / "tiny", project / "other")
     edit(project / "tiny/experiment.py", "COUNT = 1 << 14", "COUNT = (")
-    expect(run_here(project, experiments="other"), 0)
+    expect(run_here(project, experiments="other"), 0, "tiny could not be built", "SyntaxError")
     assert set(verdicts(project).values()) == {"outdated"}
-    expect(cli(project, "verify", "evidence", "--source", "."), 0, "Outdated")
+    for command in (["verify", "evidence", "--source", "."], ["verdicts"]):
+        expect(cli(project, *command), 1, "tiny: no run is current")
     edit(project / "tiny/experiment.py", "COUNT = (", "COUNT = 1 << 14")
     expect(run_here(project, experiments="other"), 0)
     assert set(verdicts(project).values()) == {"pass"}
 
 
+def test_a_judge_a_comment_and_a_note_judge_again_and_measure_nothing(project):
+    file, raw = project / "tiny/experiment.py", snapshot(run_folder(project, "chrome"))
+    edit(file, "import numpy", "# A comment moves every line.\nimport numpy")
+    edit(file, "def accept(", 'WORDS = "Horner lies"\n\n\ndef accept(')
+    edit(file, "Horner's rule is within", "{WORDS} within")
+    (project / "tiny/notes.txt").write_text("ask Ann")
+    assert planned(project) == JUDGES
+    assert not measured(expect(run_here(project), 0))
+    assert read(run_folder(project, "chrome") / "summary.json")["answer"].startswith("Horner lies")
+    assert snapshot(run_folder(project, "chrome"))["record.json"] == raw["record.json"]
+    assert set(verdicts(project).values()) == {"pass"}
+    line = next(n for n, text in enumerate(file.read_text().split("\n"), 1) if "ge.Read(" in text)
+    assert f"experiment.py:{line}" in (project / "evidence/pages/tiny/program.json").read_text()
+
+
+def test_data_from_outside_measures_again_and_stays_out_of_the_evidence(project, tmp_path):
+    data = tmp_path / "Jane Doe" / "limit.txt"
+    data.parent.mkdir()
+    data.write_text("1")
+    reads = f"/ COUNT * np.loadtxt({str(data)!r}) * float(__import__('os').environ['GAIN'])\n"
+    edit(project / "tiny/experiment.py", "/ COUNT\n", reads)
+    env = {"GAIN": "0.8125"}
+    expect(run_here(project, env=env), 0)
+    assert planned(project, env=env) == {}
+    assert planned(project, env={"GAIN": "0.5"})["measure"] == 1
+    expect(cli(project, "verify", "evidence", "--source", ".", env=env), 0)
+    data.write_text("0.5")
+    assert planned(project, env=env)["measure"] == 1
+    expect(cli(project, "verify", "evidence", "--source", ".", env=env), 2, "not judged again")
+    published = (project / "evidence/reference/tiny/identity.json").read_text()
+    assert "variable:GAIN" in published
+    assert not any(secret in published for secret in ("Jane", "limit.txt", "0.8125"))
+
+
+def test_what_a_judge_reads_from_outside_judges_every_target_again(project):
+    (project / "limit.txt").write_text("1")
+    check = '    yield ge.at_most("limit", error, np.loadtxt("limit.txt"), "given")\n'
+    edit(project / "tiny/experiment.py", "    yield ge.Figure(", check + "    yield ge.Figure(")
+    expect(run_here(project), 0)
+    (project / "limit.txt").write_text("0")
+    assert not measured(expect(run_here(project), 1, "limit"))
+    assert verdicts(project)["chrome"] == "fail"
+
+
 def test_new_published_figures_are_held_against_every_target_without_measuring(project):
     figures = '{"figures": [{"id": "horner_error", "value": 1, "tolerance": 0.5}]}'
     (project / "tiny/published.json").write_text(figures)
-    assert planned(project) == {"judge": 2}
+    assert planned(project) == JUDGES
     expect(run_here(project), 1, "published/horner_error")
     assert verdicts(project)["chrome"] == "fail"
 
@@ -105,9 +147,9 @@ def test_a_quick_run_leaves_a_full_run_current(project):
 @pytest.mark.parametrize(
     ("file", "jobs"),
     [
-        ("page/player/player.js", {"reference": 1, "measure": 1, "judge": 2}),
+        ("page/player/player.js", {"reference": 1, "measure": 1, **JUDGES}),
         ("backends/native/player.py", {"measure": 1, "judge": 1}),
-        ("judge/soundness.py", {"judge": 2}),
+        ("judge/soundness.py", JUDGES),
     ],
 )
 def test_an_edit_to_the_library_reruns_its_stage(project, tmp_path, file, jobs):
@@ -144,6 +186,6 @@ def test_sources_cover_the_shared_files_that_are_named_and_no_others(tmp_path):
 
 
 def test_line_ends_do_not_change_a_hash(tmp_path):
-    (tmp_path / "a.wgsl").write_bytes(b"one\ntwo\n")
-    (tmp_path / "b.wgsl").write_bytes(b"one\r\ntwo\r\n")
-    assert content_hash(tmp_path / "a.wgsl") == content_hash(tmp_path / "b.wgsl")
+    (tmp_path / "a.obj").write_bytes(b"one\ntwo\n")
+    (tmp_path / "b.obj").write_bytes(b"one\r\ntwo\r\n")
+    assert content_hash(tmp_path / "a.obj") == content_hash(tmp_path / "b.obj")

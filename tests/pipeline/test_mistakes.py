@@ -1,7 +1,5 @@
 """An author's mistake gets a file, a line and a cause."""
 
-import shutil
-
 import pytest
 
 from support import cli, edit, expect, failed_checks, read, run_folder, run_here
@@ -70,21 +68,28 @@ def test_a_judge_that_looks_at_nothing_fails(project):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("where", "what", "words"),
     [
-        ("1 << 14", "1 << 14; open('out' + 'side.wgsl').read()"),
-        ("    error = ", "    open('out' + 'side.wgsl').read(); error = "),
-        ('"polynomial.wgsl"', '".." + "/outside.wgsl"'),
+        ("    x = np.arange", "raise SystemExit(0)", "sys.exit(0) was called"),
+        (
+            "    x = np.arange",
+            "while True: pass",
+            "the reference or the plan did not end within 3 s",
+        ),
+        ("    error = ", "__import__('time').sleep(99)", "the judge did not end within 3 s"),
     ],
 )
-def test_a_file_that_the_hash_would_miss_is_refused(project, old, new):
-    shutil.copy(project / "tiny/polynomial.wgsl", project / "outside.wgsl")
-    edit(project / "tiny/experiment.py", old, new)
-    expect(run_here(project), 1, "reads outside.wgsl", '"../outside.wgsl"')
+def test_code_that_exits_or_hangs_ends_with_a_message(project, where, what, words):
+    file = project / "tiny/experiment.py"
+    edit(file, where, f"    {what}\n{where}")
+    run = cli(
+        project, "run", "--config", "source=.", "backends=wgpu", "adapter=software", "deadline=3"
+    )
+    expect(run, 2, f"tiny/experiment.py:{line_of(file, what)}: ", words)
 
 
 def test_nothing_built_while_its_sources_changed_is_kept(project):
     saboteur = "    open(__file__, 'a').write('#')\n    x = np.arange"
     edit(project / "tiny/experiment.py", "    x = np.arange", saboteur)
     expect(run_here(project), 1, "tiny was edited during the run")
-    assert len(list(project.glob(".gpu-evidence/quick/tiny/reference/*"))) == 1
+    assert len(list(project.glob(".gpu-evidence/quick/tiny/*/reference"))) == 1

@@ -1,64 +1,42 @@
 import sys
 from pathlib import Path
 
-from snakemake.settings.enums import Quietness
-
 # In a checkout the library stands beside the rules, and need not be installed.
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
-from gpu_evidence.errors import SetupError
 from gpu_evidence.paths import PROJECT
-from gpu_evidence.pipeline import session
+from gpu_evidence.pipeline.console import Console
+from gpu_evidence.pipeline.glue import Run, backend_pattern, end_run
+from gpu_evidence.pipeline.locks import take_turn
 
-try:
-    if workflow.is_main_process:
-        JOB_LIST = session.open_run(config, workflow.config_settings.config_args)
-    else:
-        JOB_LIST = session.join_run()
-except (SetupError, OSError) as error:
-    print(f"ERROR: {error}", file=sys.stderr)
-    sys.exit(2)
-
-# Snakemake would pass these to a cluster's shell, which expands a label such as `Ann's $HOME`.
-workflow.config_settings.config_args = []
+RUN = Run(workflow, config, is_module=IS_MODULE)
+Console(workflow, is_module=IS_MODULE).install()
 
 ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")
+REPORTED = [r"{file,summary\.json}", r"{file,[^/]+\.(?:png|svg)}"]
+# An experiment with the name of a rule is chosen by the setting `experiments`.
+RULES = ("evidence", "reference", "measure", "measure_cpu", "judge_reference", "judge")
 
 
 wildcard_constraints:
     scale="quick|full",
     experiment="[^/]+",
-    subject="[a-z]+",
-    key="[0-9a-f]+",
-    judge="[0-9a-f]+",
+    build=r"[0-9a-f]+\.\d+",
+    run=r"[0-9a-f]+\.\d+",
+    judge=r"[0-9a-f]+\.\d+",
 
 
-def command(wildcards):
-    return session.job_command()
+def summaries_of(*experiments):
+    return lambda wildcards: RUN.summaries(experiments, rules.reference.output[0])
 
 
-def reference_arrays(wildcards):
-    return JOB_LIST.reference_of(wildcards.experiment).raw
-
-
-def judged_reference(wildcards):
-    if wildcards.subject == "reference":
-        return []
-    return JOB_LIST.reference_of(wildcards.experiment).judged
-
-
-def all_results(wildcards):
-    # Only now does Snakemake know where the jobs will run.
-    if workflow.is_main_process and workflow.non_local_exec:
-        session.measure_afresh(JOB_LIST)
-        # Only Snakemake's account of a job says that a cluster refused or killed it.
-        (workflow.output_settings.quiet or set()).discard(Quietness.RULES)
-    return [folder for result in JOB_LIST.results for folder in (result.raw, result.judged)]
+onstart:
+    take_turn()
 
 
 onsuccess:
-    session.stop_timers()
+    end_run()
 
 
 onerror:
-    session.stop_timers()
+    end_run()

@@ -1,25 +1,41 @@
 rule measure:
+    """Run the experiment on one backend, and record what it saw."""
     input:
-        reference_arrays,
+        reference=".gpu-evidence/{scale}/{experiment}/build-{build}/reference",
     output:
-        directory(".gpu-evidence/{scale}/{experiment}/{subject}/{key}"),
+        record=directory(".gpu-evidence/{scale}/{experiment}/build-{build}/{backend}-{run}"),
     log:
-        ".gpu-evidence/{scale}/{experiment}/logs/{subject}-{key}.log",
+        ".gpu-evidence/{scale}/{experiment}/build-{build}/logs/{backend}-{run}.log",
     wildcard_constraints:
-        subject="chrome|wgpu|peers",
+        backend=backend_pattern(needs_gpu=True),
     conda:
         ENVIRONMENT
     resources:
         gpu=1,
     params:
-        job=command,
+        job=RUN.command,
+    message:
+        "Measure {wildcards.experiment} on {wildcards.backend}"
     shell:
-        "{params.job} measure {log:q} {output:q}"
+        "{params.job} measure {log:q} {wildcards.experiment} {output.record:q} {input.reference:q}"
 
 
-# A rule of its own, so that a cluster need not give it a GPU.
-use rule measure as measure_cpu with:
+# Written out, because `use rule` does not survive a module's renaming of its rules.
+rule measure_cpu:
+    """The same for a study, to which a cluster need not give a GPU."""
+    input:
+        reference=".gpu-evidence/{scale}/{experiment}/build-{build}/reference",
+    output:
+        record=directory(".gpu-evidence/{scale}/{experiment}/build-{build}/{backend}-{run}"),
+    log:
+        ".gpu-evidence/{scale}/{experiment}/build-{build}/logs/{backend}-{run}.log",
     wildcard_constraints:
-        subject="cpu",
-    resources:
-        gpu=0,
+        backend=backend_pattern(needs_gpu=False),
+    conda:
+        ENVIRONMENT
+    params:
+        job=RUN.command,
+    message:
+        "Measure {wildcards.experiment} on {wildcards.backend}"
+    shell:
+        "{params.job} measure {log:q} {wildcards.experiment} {output.record:q} {input.reference:q}"

@@ -1,18 +1,20 @@
-# By name, because `use rule` drops a rule's own `localrule`.
-localrules:
-    publish,
-    evidence,
+# `snakemake NAME`: the rule `evidence` for one experiment.
+for experiment in sorted(RUN.experiments.keys() - RULES):
 
-
-# With no output this rule runs every time: red stays red, and deleted evidence comes back.
-rule publish:
-    input:
-        all_results,
-    log:
-        ".gpu-evidence/publish.log",
-    conda:
-        ENVIRONMENT
-    params:
-        job=command,
-    shell:
-        "{params.job} publish {log:q}"
+    rule:
+        """Publish this experiment alone."""
+        name:
+            experiment
+        input:
+            summaries=summaries_of(experiment),
+        log:
+            f".gpu-evidence/logs/{experiment}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            job=RUN.command,
+        message:
+            f"Publish {experiment}"
+        shell:
+            "{params.job} publish {log:q} {input.summaries:q}"

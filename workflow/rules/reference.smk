@@ -1,13 +1,16 @@
 rule reference:
+    """Compute the truth on the CPU, and compile the plan into a page."""
     output:
-        directory(".gpu-evidence/{scale}/{experiment}/reference/{key}"),
+        reference=directory(".gpu-evidence/{scale}/{experiment}/build-{build}/reference"),
     log:
-        ".gpu-evidence/{scale}/{experiment}/logs/reference-{key}.log",
+        ".gpu-evidence/{scale}/{experiment}/build-{build}/logs/reference.log",
     # Everything else waits for these.
     priority: 2
     conda:
         ENVIRONMENT
     params:
-        job=command,
+        job=RUN.command,
+    message:
+        "Compute the reference of {wildcards.experiment}"
     shell:
-        "{params.job} reference {log:q} {output:q}"
+        "{params.job} reference {log:q} {wildcards.experiment} {output.reference:q}"

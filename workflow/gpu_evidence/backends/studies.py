@@ -11,9 +11,10 @@ from ..api.host import Outputs
 from ..evidence.arrays import NUMERIC_KINDS, Arrays
 from ..evidence.record import Adapter, CaseRecord, Record, Timed, TimedVariant
 from ..experiment.folder import ExperimentFolder
-from ..experiment.guard import only_hashed_files
 from ..experiment.loader import explained, load
 from ..experiment.reference import read_only
+from ..experiment.slicing import study_code
+from ..experiment.tracing import following
 from ..pipeline.settings import Settings
 from ..timing.protocol import comparison_paces
 from ..timing.sampling import Sampler, take_samples
@@ -28,16 +29,18 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
     backend = assignment.backend
     record = Record(
         experiment=folder.name,
-        sources=folder.sources,
+        sources="",
         scale=settings.scale,
         backend=backend,
         adapter=Adapter(machine.processor().partition("@")[0].strip(), software=False),
         cases=[],
     )
     bench = _Bench(folder, settings, record)
-    with only_hashed_files(folder), explained(folder):
+    with following(folder, existence=False) as trace, explained(folder):
         study = load(folder, BACKENDS[backend].study, "study", ge.Study)
         study.measure(ge.Reference(read_only(assignment.reference), settings.scale), bench)
+        trace.note_packages(study_code(folder, BACKENDS[backend].study).packages)
+    record.reads = list(trace.inputs)
     return record, bench.arrays
 
 

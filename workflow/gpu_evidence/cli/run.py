@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ..errors import SetupError
 from ..paths import PROFILES, PROJECT
-from ..pipeline import session
 
 _FILE_OPTIONS = ("--profile", "--configfile", "--configfiles")
 
@@ -13,6 +12,8 @@ _FILE_OPTIONS = ("--profile", "--configfile", "--configfiles")
 def run(*snakemake_arguments: str) -> int:
     """Run the workflow in this folder. All arguments go to Snakemake."""
     from snakemake.cli import main
+
+    from ..pipeline.console import Console
 
     snakefile = ["--snakefile", str(PROJECT / "Snakefile")]
     profile = ["--workflow-profile", str(PROFILES / "default")]
@@ -26,8 +27,9 @@ def run(*snakemake_arguments: str) -> int:
         try:
             main(sys.argv[1:])
         except SystemExit as end:
-            # Snakemake has one code for a failed check and for an error.
-            return 0 if not end.code else 1 if session.has_published() else 2
+            if end.code:
+                # Snakemake has one code for a failed check and for an error.
+                return 1 if Console.latest and Console.latest.has_verdict else 2
     return 0
 
 

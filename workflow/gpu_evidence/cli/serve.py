@@ -8,15 +8,23 @@ import msgspec
 
 from ..backends.browser.server import serving
 from ..errors import SetupError
+from ..evidence.building import reference_today
+from ..evidence.currency import Standing
 from ..evidence.download import parse_download, save_run
-from ..evidence.layout import read_index, reference_unit
-from ..evidence.stored import Stored
+from ..evidence.identity import StoredReference
+from ..evidence.judging import judge_stored_reference, judge_stored_run
+from ..evidence.layout import ARRAYS, RECORD, page_unit, read_index, reference_unit
 from ..experiment.folder import ExperimentFolder, find_experiments
-from ..judge.saved import judge_reference, judge_run
+from ..experiment.loader import forget_experiments
 from ..paths import BUNDLED_EXPERIMENTS
+from ..pipeline.settings import DEADLINE
 from .options import EVIDENCE
 
 _ONE_JUDGE = threading.Lock()
+_NO_JUDGE = (
+    "this server has no judge for this version of {}. "
+    "Start it with --source, or download the record."
+)
 
 
 def serve(evidence: Path = EVIDENCE, *, source: Path | None = None, port: int = 0) -> int:
@@ -44,18 +52,22 @@ def serve(evidence: Path = EVIDENCE, *, source: Path | None = None, port: int = 
 def _judge(evidence: Path, found: dict[str, ExperimentFolder], posted: bytes) -> bytes:
     record, arrays = parse_download(posted, "the page's record")
     folder = found.get(record.experiment)
-    base = Stored(evidence, reference_unit(record.experiment, record.scale))
-    if (
-        not folder
-        or not base.folder.is_dir()
-        or not folder.sources == record.sources == base.summary.sources
-    ):
-        raise SetupError(
-            f"this server has no judge for this version of {record.experiment}. "
-            "Start it with --source, or download the record."
-        )
-    with _ONE_JUDGE, tempfile.TemporaryDirectory() as saved:
-        save_run(Path(saved), record, arrays)
-        reference = base.folder / "arrays.npz"
-        truth = judge_reference(folder, record.scale, reference)
-        return msgspec.json.encode(judge_run(folder, reference, truth, Path(saved)))
+    units = (unit(record.experiment, record.scale) for unit in (reference_unit, page_unit))
+    stored = StoredReference.at(*(evidence / unit for unit in units))
+    if not folder or not stored or record.sources != stored.sources:
+        raise SetupError(_NO_JUDGE.format(record.experiment))
+    with _ONE_JUDGE, tempfile.TemporaryDirectory() as scratch:
+        # The files may have been edited since the server started.
+        folder = ExperimentFolder(folder.path)
+        forget_experiments()
+        if not (today := reference_today(folder, record.scale, stored, Path(scratch), DEADLINE)):
+            raise SetupError(_NO_JUDGE.format(record.experiment))
+        if today.identity and today.identity.program != record.program:
+            raise SetupError(_NO_JUDGE.format(record.experiment))
+        (saved := Path(scratch, "run")).mkdir()
+        save_run(saved, record, arrays)
+        truth, _ = judge_stored_reference(folder, record.scale, today, None, DEADLINE)
+        standing = Standing(record.sources, record.program, today.arrays, today.arrays_hash)
+        files = {name: saved / name for name in (RECORD, ARRAYS)}
+        summary, _ = judge_stored_run(folder, standing, truth, files, None, DEADLINE)
+        return msgspec.json.encode(summary)

@@ -5,7 +5,7 @@ from ..evidence.importing import import_runs, remove_runs
 from ..experiment.folder import find_experiments
 from ..paths import BUNDLED_EXPERIMENTS
 from ..pipeline.settings import read_settings
-from ..report.verdicts import verdict_table
+from ..report.verdicts import printable, verdict_table
 from .options import EVIDENCE
 
 
@@ -38,8 +38,10 @@ def import_(
     """
     read_settings({"label": label})
     found = find_experiments(source or BUNDLED_EXPERIMENTS)
-    added = import_runs(path, evidence, found, targets=target, label=label, replace=replace)
+    added, notes = import_runs(path, evidence, found, targets=target, label=label, replace=replace)
     print(verdict_table(added) if added else "All of these runs are there already.\n", end="")
+    for note in notes:
+        print(printable(note))
     return int(any(summary.verdict == "fail" for summary in added.values()))
 
 

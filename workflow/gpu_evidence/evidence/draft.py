@@ -3,17 +3,17 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import SetupError
 from ..pipeline.code_hashes import code_hash
-from ..pipeline.job_list import TIMED
 from .documents import read_json
 from .hashes import SUMS, damage, file_hash, files_in, write_sums
-from .layout import REPORT, check_destination, page_unit, reference_unit, unit_of
+from .identity import StoredReference
+from .layout import ARRAYS, REPORT, SUMMARY, check_destination, page_unit, reference_unit, unit_of
 from .summary import Summary
 from .swap import swap_in, workspace
 
@@ -27,6 +27,10 @@ class File(NamedTuple):
 
 Files = dict[str, File]
 """By name within a unit."""
+
+
+def paths_of(files: Files) -> dict[str, Path]:
+    return {name: file.path for name, file in files.items()}
 
 
 def hashed_files(folder: Path) -> Files:
@@ -44,34 +48,48 @@ class Draft:
                 file = File(evidence / name, sha256)
                 self.units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = file
         self._carried = set(self.units)
+        self.other_references: dict[str, Path] = {}
+        """By their hashes, the arrays that runs from another CPU may have been made on."""
 
     def summary(self, unit: str) -> Summary:
-        return read_json(self.units[unit]["summary.json"].path, Summary)
+        return read_json(self.units[unit][SUMMARY].path, Summary)
 
     def new_folder(self) -> Path:
         """An empty folder that lasts until the draft is committed."""
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def intact(self, unit: str, name: str) -> File | None:
-        return None if f"{unit}/{name}" in self._damage else self.units.get(unit, {}).get(name)
+    def whole(self, unit: str) -> Files:
+        """The unit's files, or none if any of them is damaged."""
+        files = self.units.get(unit, {})
+        damaged = unit in self._carried and any(f"{unit}/{n}" in self._damage for n in files)
+        return {} if damaged else files
+
+    def reference(self, experiment: str, scale: str) -> StoredReference | None:
+        files = self.whole(reference_unit(experiment, scale))
+        page = self.whole(page_unit(experiment, scale))
+        return StoredReference.of(paths_of(files), paths_of(page)) if ARRAYS in files else None
+
+    @property
+    def damage(self) -> Mapping[str, str]:
+        return self._damage
+
+    def accept(self, unit: str, files: Files, replacing: Iterable[str] = ()) -> None:
+        """Takes these for the unit, in place of files that the list of hashes does not cover."""
+        self.put(unit, files)
+        for name in (*files, *replacing):
+            if f"{unit}/{name}" in self._damage:
+                self._damage[f"{unit}/{name}"] = "changed"
 
     def put(self, unit: str, files: Files) -> None:
         self.units[unit] = files
         self._carried.discard(unit)
-
-    def put_reference(self, experiment: str, scale: str, built: Files) -> None:
-        """The reference job's output holds two units: the reference, and its page."""
-        page = {n.removeprefix("page/"): file for n, file in built.items() if n.startswith("page/")}
-        rest = {n: file for n, file in built.items() if "/" not in n and n != TIMED}
-        self.put(page_unit(experiment, scale), page)
-        self.put(reference_unit(experiment, scale), rest)
 
     def drop(self, unit: str) -> None:
         self.put(unit, {})
         del self.units[unit]
 
     def refuse_damage(self) -> None:
-        """Hashing a damaged file afresh would bless it, and dropping a stray one would lose it."""
+        """A new hash would make a damaged file look sound, and a stray file would be lost."""
         for name, state in self._damage.items():
             if state == "extra":
                 raise SetupError(
@@ -106,9 +124,12 @@ class Draft:
         for name in (REPORT, SUMS):
             _flush(new / name)
         swap_in(new, self.evidence)
+        _keep_line_ends(self.evidence)
 
     def _is_current(self, sums: Mapping[str, str]) -> bool:
         if self._damage or not self._old or self._old != {**sums, REPORT: self._old[REPORT]}:
+            return False
+        if (self.evidence / SUMS).read_bytes().count(b"\n") != len(self._old):
             return False
         with (self.evidence / REPORT).open("rb") as report:
             return code_hash("report").encode() in report.read(_REPORT_HEAD_BYTES)
@@ -134,6 +155,13 @@ def editing(evidence: Path) -> Iterator[Draft]:
         draft = Draft(evidence, scratch)
         yield draft
         draft.commit()
+
+
+def _keep_line_ends(evidence: Path) -> None:
+    """On Windows, git would otherwise rewrite the line ends of hashed files."""
+    attributes = evidence / ".gitattributes"
+    if not attributes.exists() and any((folder / ".git").exists() for folder in evidence.parents):
+        attributes.write_bytes(b"* -text\n")
 
 
 def _flush(path: Path) -> None:

@@ -1,19 +1,23 @@
 """Adds someone else's runs to the evidence, judged again here, or takes some out."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import SetupError, unknown
-from ..judge.saved import read_run
 from ..experiment.folder import ExperimentFolder
-from ..experiment.build import build_reference
+from ..judge.saved import read_run
+from .admission import outdated, put_run
+from .currency import Head
 from .documents import read_json, write_json
-from .stored import target_of
-from .layout import experiment_of, read_index, reference_unit, run_unit
+from .draft import Draft, Files, editing, hashed_files
+from .hashes import SUMS, file_hash
+from .identity import refuse_namesake
+from .layout import ARRAYS, RECORD, SUMMARY, experiment_of, read_index, run_unit
+from .reconcile import Reconciler
 from .record import Record
+from .stored import target_of
 from .summary import Summary
-from .draft import Draft, editing, hashed_files
-from .reconcile import outdate, reconcile
 from .unpacking import unpack_runs
 
 
@@ -25,45 +29,60 @@ def import_runs(
     targets: Sequence[str] = (),
     label: str | None = None,
     replace: bool = False,
-) -> dict[str, Summary]:
-    """All or nothing. Returns the summaries of the runs that were not there already."""
+) -> tuple[dict[str, Summary], list[str]]:
+    """All or nothing. Returns the summaries of the runs that were not there already, and notes."""
     with editing(evidence) as draft:
-        saved = unpack_runs(path, draft.new_folder())
-        records = {folder: read_json(folder / "record.json", Record) for folder in saved}
+        unpacked = draft.new_folder()
+        saved = unpack_runs(path, unpacked)
+        records = {folder: read_json(folder / RECORD, Record) for folder in saved}
         offered = {record.target for record in records.values()}
-        for target in set(targets) - offered:
-            raise SetupError(unknown("target", target, offered))
-        added: list[str] = []
+        if absent := sorted(set(targets) - offered):
+            raise SetupError(unknown("target", absent[0], offered))
+        # The stranger's references count only where they agree with those computed here.
+        references = (file for file in unpacked.glob(f"*/{ARRAYS}") if file.parent not in records)
+        draft.other_references |= {file_hash(file): file for file in references}
+        draft.refuse_damage()
+        reconciler, added = Reconciler(draft, found), list[str]()
         for folder, record in records.items():
             if targets and record.target not in targets:
                 continue
             if label is not None:
                 record.label = label
-                write_json(folder / "record.json", record)
-            unit, files = run_unit(record.target, record.experiment), hashed_files(folder)
+                write_json(folder / RECORD, record)
+            unit = run_unit(record.target, record.experiment)
             if held := draft.units.get(unit):
-                if held["record.json"].sha256 == files["record.json"].sha256 and not replace:
+                if held[RECORD].sha256 == file_hash(folder / RECORD) and not replace:
                     continue
                 if unit in added or not replace:
                     raise SetupError(
                         f"{unit} holds another run. Nothing was imported. Use --label to keep "
                         "both, --target to take only some, or --replace."
                     )
-            if record.experiment not in found:
+            if not (experiment := found.get(record.experiment)):
                 raise SetupError(unknown("experiment", record.experiment, found) + " See --source.")
+            refuse_namesake(evidence, experiment)
             read_run(folder)
-            _ensure_reference(draft, found[record.experiment], record)
-            # It enters without a verdict; `reconcile` gives it one if its sources are today's.
-            draft.put(unit, files)
-            outdate(draft, unit, record.sources, record.scale)
+            reconciler.today(experiment, record.scale)
+            put_run(draft, experiment, unit, _unjudged(draft, folder, record), on_request=True)
             added.append(unit)
-        reconcile(draft, found)
-        return {u: draft.summary(u) for u in added}
+        reconciler.reconcile()
+        return {unit: draft.summary(unit) for unit in added}, reconciler.notes
+
+
+def _unjudged(draft: Draft, folder: Path, record: Record) -> Files:
+    """The run without its verdict. Of the stranger's summary, only what the run was made on stays."""
+    head, failures = Head("outdated", record.sources, record.scale, {"program": record.program}), []
+    with suppress(SetupError, FileNotFoundError):
+        theirs = read_json(folder / SUMMARY, Summary)
+        head = Head("outdated", theirs.sources, record.scale, theirs.inputs)
+        failures = theirs.failures() or theirs.failed_before
+    (folder / SUMS).unlink(missing_ok=True)
+    return outdated(draft, record.experiment, hashed_files(folder), head, failures)
 
 
 def remove_runs(evidence: Path, target: str | None, experiment: str | None) -> list[str]:
     """An experiment without a target goes whole, with its reference and its page."""
-    read_index(evidence)
+    read_index(evidence, merging=True)
     with editing(evidence) as draft:
         removed = list(draft.units)
         if target is not None:
@@ -80,16 +99,3 @@ def _pick(kind: str, wanted: str, name_of: Callable[[str], str], units: list[str
     if picked := [unit for unit in units if name_of(unit) == wanted]:
         return picked
     raise SetupError(unknown(kind, wanted, set(map(name_of, units))))
-
-
-def _ensure_reference(draft: Draft, folder: ExperimentFolder, record: Record) -> None:
-    """A reference is never taken from the stranger: a missing one is computed here."""
-    unit = reference_unit(folder.name, record.scale)
-    if unit in draft.units:
-        sources = draft.summary(unit).sources
-        if sources == folder.sources or record.sources != folder.sources:
-            return
-    output = draft.new_folder()
-    build_reference(folder, record.scale, output)
-    draft.put_reference(folder.name, record.scale, hashed_files(output))
-    outdate(draft, unit, folder.sources, record.scale)

@@ -7,18 +7,25 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import SetupError
-from .hashes import SUMS, read_sums
+from .hashes import HOSTING_FILES, SUMS, files_in, read_sums
 
 REPORT = "index.html"
+ARRAYS, RECORD, SUMMARY, IDENTITY = "arrays.npz", "record.json", "summary.json", "identity.json"
+OWN_REFERENCE = "reference.npz"
+"""Beside a run that was made on another CPU's reference, whose last bits differ from ours."""
+FAILED_RECORD, FAILED_ARRAYS = "failed-record.json", "failed-arrays.npz"
+"""Beside a flaky run: the earlier run that failed."""
+RAW = (ARRAYS, RECORD, IDENTITY, OWN_REFERENCE, FAILED_RECORD, FAILED_ARRAYS)
+"""The files of a reference or a run that no judge writes."""
 _NOT_EVIDENCE = "so it is not an evidence folder. It was left as it is."
 
 
 def reference_unit(experiment: str, scale: str) -> str:
-    return f"reference/{experiment}" + "/full" * (scale == "full")
+    return f"reference/{experiment}/full" if scale == "full" else f"reference/{experiment}"
 
 
 def page_unit(experiment: str, scale: str) -> str:
-    return f"pages/{experiment}" + "/full" * (scale == "full")
+    return f"pages/{experiment}/full" if scale == "full" else f"pages/{experiment}"
 
 
 def run_unit(target: str, experiment: str) -> str:
@@ -42,13 +49,13 @@ def units_of(names: Iterable[str], kinds: tuple[str, ...]) -> list[str]:
     return sorted({unit for name in names if (unit := unit_of(name)) and unit.startswith(kinds)})
 
 
-def read_index(evidence: Path) -> dict[str, str]:
+def read_index(evidence: Path, *, merging: bool = False) -> dict[str, str]:
     """The hashes of an evidence folder. Anything else is refused, whatever it is called."""
     if not evidence.is_dir():
         raise SetupError(f"{evidence} is not a folder")
     if not (evidence / SUMS).is_file():
         raise SetupError(f"{evidence} has no {SUMS}, {_NOT_EVIDENCE}")
-    sums = read_sums(evidence)
+    sums = read_sums(evidence, merging=merging)
     if REPORT not in sums:
         raise SetupError(f"{evidence / SUMS} lists no {REPORT}, {_NOT_EVIDENCE}")
     for name in sums:
@@ -61,6 +68,11 @@ def check_destination(evidence: Path) -> dict[str, str]:
     """As `read_index`, but a folder that is new or empty is welcome too."""
     if evidence.resolve() in (Path.cwd(), *Path.cwd().parents):
         raise SetupError(f"{evidence} holds the working directory and cannot be the evidence")
-    if not evidence.exists() or (evidence.is_dir() and not any(evidence.iterdir())):
+    if not evidence.exists() or _is_empty(evidence):
         return {}
-    return read_index(evidence)
+    return read_index(evidence, merging=True)
+
+
+def _is_empty(folder: Path) -> bool:
+    unlisted = folder.is_dir() and not (folder / SUMS).exists()
+    return unlisted and set(files_in(folder)) <= set(HOSTING_FILES)

@@ -1,97 +1,149 @@
-"""Brings carried summaries in line with today's sources, reference and judge."""
+"""Brings what a draft carries over in line with today's experiments and judges."""
 
-from collections.abc import Mapping
-
-from msgspec import Struct
+from collections.abc import Collection, Mapping
 
 from ..errors import SetupError
-from ..pipeline.code_hashes import reference_inputs, run_inputs
 from ..experiment.folder import ExperimentFolder
-from .documents import read_json, write_json
-from .layout import experiment_of, reference_unit
+from ..pipeline.code_hashes import OUTSIDE, reference_inputs, run_inputs
+from ..pipeline.settings import DEADLINE
+from .admission import outdate, put_judgement, put_reference
+from .currency import Head, Standing, standing
+from .documents import read_json
+from .draft import Draft, File, hashed_files, paths_of
+from .identity import StoredReference, is_namesake
+from .layout import (
+    ARRAYS,
+    FAILED_ARRAYS,
+    FAILED_RECORD,
+    OWN_REFERENCE,
+    RECORD,
+    SUMMARY,
+    experiment_of,
+    reference_unit,
+)
 from .record import Scale
-from .summary import Summary, Verdict
-from .draft import Draft, Files, hashed_files
-
-_RAW = ("arrays.npz", "record.json")
-_TEXTS = ("README.md", "published.json")
 
 
-class _Head(Struct):
-    """The start of a summary, which is all that most runs need to read."""
 
-    verdict: Verdict
-    sources: str
-    scale: Scale
-    inputs: dict[str, str]
+class Reconciler:
+    """`fresh` names the units that were built or judged just now, from today's inputs."""
 
+    def __init__(
+        self,
+        draft: Draft,
+        found: Mapping[str, ExperimentFolder],
+        deadline: float = DEADLINE,
+        fresh: Collection[str] = (),
+    ) -> None:
+        self._draft, self._deadline, self._fresh = draft, deadline, fresh
+        held = set(map(experiment_of, draft.units))
+        self._found = {
+            name: folder
+            for name, folder in found.items()
+            if name not in held or not is_namesake(draft.evidence, folder)
+        }
+        self._today: dict[str, StoredReference | None] = {}
+        self.notes: list[str] = []
 
-def reconcile(draft: Draft, found: Mapping[str, ExperimentFolder]) -> None:
-    """Experiments that are not in `found` stay as they are."""
-    draft.refuse_damage()
-    current: set[str] = set()
-    # References sort before runs.
-    for unit in sorted(unit for unit in draft.units if not unit.startswith("pages/")):
-        if not (folder := found.get(experiment_of(unit))):
-            continue
-        files, is_run = draft.units[unit], unit.startswith("runs/")
-        if missing := {"summary.json", *_RAW[: 1 + is_run]} - files.keys():
-            raise SetupError(f"{draft.evidence / unit} lacks {', '.join(sorted(missing))}")
-        head = read_json(files["summary.json"].path, _Head)
-        base = reference_unit(folder.name, head.scale)
-        if is_run and head.inputs.get("record") != files["record.json"].sha256:
+    def reconcile(self) -> None:
+        """Experiments that were not found, or are another of the same name, stay as they are."""
+        draft = self._draft
+        draft.refuse_damage()
+        # References sort before runs.
+        for unit in sorted(unit for unit in draft.units if not unit.startswith("pages/")):
+            if folder := self._found.get(experiment_of(unit)):
+                if unit.startswith("runs/"):
+                    self._reconcile_run(folder, unit)
+                else:
+                    self._reconcile_reference(folder, unit)
+
+    def today(self, folder: ExperimentFolder, scale: Scale) -> StoredReference | None:
+        """The reference and the program as they are now. None if they cannot be built."""
+        unit = reference_unit(folder.name, scale)
+        if unit not in self._today:
+            self._today[unit] = self._bring_up_to_date(folder, scale, unit in self._fresh)
+        return self._today[unit]
+
+    def _bring_up_to_date(
+        self, folder: ExperimentFolder, scale: Scale, fresh: bool
+    ) -> StoredReference | None:
+        stored = self._draft.reference(folder.name, scale)
+        same_files = stored and stored.identity and stored.identity.files == folder.everything
+        if stored and same_files and (fresh or stored.is_from(folder)):
+            return stored
+        from .building import build_reference, rebuild_page
+
+        output = self._draft.new_folder()
+        try:
+            if not stored or not rebuild_page(folder, scale, output, stored, self._deadline):
+                build_reference(folder, scale, output, stored, self._deadline)
+        except SetupError as error:
+            if not stored:
+                raise
+            self.notes.append(f"{folder.name} could not be built at scale={scale}: {error}")
+            return stored if stored.is_from(folder) else None
+        put_reference(self._draft, folder, scale, hashed_files(output))
+        return self._draft.reference(folder.name, scale)
+
+    def _reconcile_reference(self, folder: ExperimentFolder, unit: str) -> None:
+        head = self._head(unit, ARRAYS)
+        if not (today := self.today(folder, head.scale)):
+            self._outdate(unit, head)
+        elif self._is_stale(unit, head, today.sources, reference_inputs(folder, today.arrays_hash)):
+            from .judging import judge_stored_reference
+
+            output = self._draft.new_folder()
+            judge_stored_reference(folder, head.scale, today, output, self._deadline)
+            put_judgement(self._draft, unit, hashed_files(output))
+
+    def _reconcile_run(self, folder: ExperimentFolder, unit: str) -> None:
+        draft, head = self._draft, self._head(unit, ARRAYS, RECORD)
+        files, base = draft.units[unit], reference_unit(folder.name, head.scale)
+        if head.inputs.get("record") != files[RECORD].sha256:
             raise SetupError(
-                f"{draft.evidence / unit}/record.json is not the record that was judged. "
+                f"{draft.evidence / unit}/{RECORD} is not the record that was judged. "
                 "Nothing was published. Restore it, or use `gpu-evidence remove`."
             )
-        if head.sources != folder.sources or (is_run and base not in current):
-            if head.verdict != "outdated":
-                outdate(draft, unit, head.sources, head.scale)
-            continue
-        current.add(unit)
-        arrays = draft.units[base]["arrays.npz"].sha256
-        if is_run:
-            wanted = run_inputs(folder, arrays, files["record.json"].sha256)
-        else:
-            wanted = reference_inputs(folder, arrays)
-        if head.inputs != wanted:
-            _judge_again(draft, folder, unit, base, head.scale)
+        today = self.today(folder, head.scale) if base in draft.units else None
+        current = today and standing(folder, today, paths_of(files), draft.other_references)
+        if not today or not current:
+            self._outdate(unit, head)
+            return
+        files = {name: file for name, file in files.items() if name != OWN_REFERENCE}
+        if current.arrays_hash != today.arrays_hash:
+            files[OWN_REFERENCE] = File(current.arrays, current.arrays_hash)
+        draft.put(unit, files)
+        wanted = run_inputs(folder, current.arrays_hash, files[RECORD].sha256, current.program)
+        if FAILED_RECORD in files:
+            wanted["failed"] = files[FAILED_RECORD].sha256
+        if self._is_stale(unit, head, current.sources, wanted):
+            self._judge_run(folder, unit, base, current)
 
+    def _judge_run(self, folder: ExperimentFolder, unit: str, base: str, current: Standing) -> None:
+        from .judging import judge_stored_run
 
-def outdate(draft: Draft, unit: str, sources: str, scale: Scale) -> None:
-    """Keeps the raw data and drops every finding, which a new reference might contradict."""
-    kept = _only(draft.units[unit], *_RAW, *_TEXTS)
-    inputs = {"record": kept["record.json"].sha256} if "record.json" in kept else {}
-    summary = Summary(
-        experiment=experiment_of(unit),
-        verdict="outdated",
-        sources=sources,
-        scale=scale,
-        inputs=inputs,
-    )
-    output = draft.new_folder()
-    write_json(output / "summary.json", summary)
-    draft.put(unit, kept | hashed_files(output))
+        draft, output = self._draft, self._draft.new_folder()
+        files = draft.units[unit]
+        summary, _ = judge_stored_run(
+            folder, current, draft.summary(base), paths_of(files), output, self._deadline
+        )
+        if not summary.is_flaky:
+            failure = (FAILED_RECORD, FAILED_ARRAYS)
+            draft.put(unit, {name: file for name, file in files.items() if name not in failure})
+        put_judgement(draft, unit, hashed_files(output))
 
+    def _is_stale(self, unit: str, head: Head, sources: str, inputs: dict[str, str]) -> bool:
+        judged = dict(head.inputs)
+        if unit in self._fresh:
+            judged.pop(OUTSIDE, None)
+        return (head.sources, judged) != (sources, inputs)
 
-def _judge_again(
-    draft: Draft,
-    folder: ExperimentFolder,
-    unit: str,
-    base: str,
-    scale: Scale,
-) -> None:
-    from ..judge.saved import judge_reference, judge_run
+    def _outdate(self, unit: str, head: Head) -> None:
+        if head.verdict != "outdated":
+            outdate(self._draft, unit, head, self._draft.summary(unit).failures())
 
-    files, arrays = draft.units[unit], draft.units[base]["arrays.npz"].path
-    output = draft.new_folder()
-    if unit == base:
-        judge_reference(folder, scale, arrays, output)
-    else:
-        reference = draft.summary(base)
-        judge_run(folder, arrays, reference, files["record.json"].path.parent, output)
-    draft.put(unit, _only(files, *_RAW) | hashed_files(output))
-
-
-def _only(files: Files, *names: str) -> Files:
-    return {name: file for name, file in files.items() if name in names}
+    def _head(self, unit: str, *needed: str) -> Head:
+        files = self._draft.units[unit]
+        if missing := {SUMMARY, *needed} - files.keys():
+            raise SetupError(f"{self._draft.evidence / unit} lacks {', '.join(sorted(missing))}")
+        return read_json(files[SUMMARY].path, Head)

@@ -87,7 +87,9 @@ class Record(Struct, kw_only=True):
     experiment: Name
     sources: Text
     program: Text = ""
-    """The digest of the program that was played."""
+    """The digest of the program that was played, or of a study's measuring code and `reads`."""
+    reads: list[Text] = field(default_factory=list)
+    """The files and modules that a study read."""
     scale: Scale
     backend: str
     adapter: Adapter

@@ -56,9 +56,26 @@ def stored_in(root: Path, names: Iterable[str]) -> list[Stored]:
     return [Stored(root, unit) for unit in units_of(names, ("reference/", "runs/"))]
 
 
+def without_current_run(stored: Iterable[Stored]) -> list[str]:
+    """The experiments about which the evidence says nothing today.
+
+    A study beside outdated runs of the plan does not stand in for them.
+    """
+    runs: dict[str, list[Stored]] = {}
+    for item in stored:
+        runs.setdefault(item.experiment, []).extend([item] if item.is_run else [])
+    lacking = []
+    for experiment, items in sorted(runs.items()):
+        of_the_plan = [item for item in items if not item.record.made_by.study]
+        if all(item.summary.verdict == "outdated" for item in of_the_plan or items):
+            lacking.append(experiment)
+    return lacking
+
+
 def open_evidence(root: Path) -> list[Stored]:
     """Refuses a folder that does not match its hashes."""
     sums = read_index(root)
-    for name, state in damage(root, sums).items():
+    if damaged := damage(root, sums):
+        name, state = next(iter(damaged.items()))
         raise SetupError(f"{root / name} is {state}; `gpu-evidence verify` lists all the damage")
     return stored_in(root, sums)

@@ -9,6 +9,9 @@ from .record import Scale
 Verdict = Literal["pass", "fail", "outdated"]
 Speed = Literal["faster", "slower", "same", "inconclusive"]
 
+FLAKY = "not flaky"
+"""The check that fails a pass which came after a failure of the same program."""
+
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
     name: str
@@ -90,7 +93,7 @@ class PictureFile(Struct, frozen=True):
 
 
 class Summary(Struct, kw_only=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     experiment: str
     verdict: Verdict
     sources: str
@@ -106,6 +109,12 @@ class Summary(Struct, kw_only=True):
     figures: dict[str, Any] = field(default_factory=dict)
     timings: list[Timing] = field(default_factory=list)
     pictures: list[PictureFile] = field(default_factory=list)
+    failed_before: list[str] = field(default_factory=list)
+    """Of an outdated run, the checks that it failed when it was last judged."""
+
+    @property
+    def is_flaky(self) -> bool:
+        return FLAKY in self.failures()
 
     def failures(self) -> list[str]:
         checks = [check.name for check in self.checks if not check.passed]

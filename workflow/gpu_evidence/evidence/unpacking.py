@@ -3,7 +3,6 @@
 import gzip
 import io
 import lzma
-import re
 import shutil
 import stat
 import tarfile
@@ -18,14 +17,15 @@ from typing import IO, Any
 from ..errors import SetupError
 from .documents import LARGEST_JSON_BYTES
 from .download import LARGEST_DOWNLOAD_BYTES, MAGIC, parse_download, save_run
-from .hashes import SUMS, file_hash, files_in, is_plain_path, parse_sums
+from .hashes import SUMS, file_hash, files_in, is_litter, is_plain_path, parse_sums
+from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, OWN_REFERENCE, RECORD, SUMMARY
 
 LARGEST_UNPACKED_BYTES = 512 << 20
 MOST_MEMBERS = 20_000
 DEEPEST_PATH = 16
 
 _CHUNK = 1 << 20
-_WANTED = re.compile(rf"(?:(.*)/)?(record\.json|arrays\.npz|{SUMS})")
+_OF_A_RUN = (RECORD, ARRAYS, SUMMARY, OWN_REFERENCE, FAILED_RECORD, FAILED_ARRAYS)
 _TAR_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}
 
 Member = tuple[str, int, Callable[[], IO[bytes] | None]]
@@ -33,7 +33,10 @@ Member = tuple[str, int, Callable[[], IO[bytes] | None]]
 
 
 def unpack_runs(path: Path, scratch: Path) -> list[Path]:
-    """Folders under `scratch`, each with a `record.json` and an `arrays.npz`."""
+    """Folders under `scratch`, each with a `record.json` and an `arrays.npz`.
+
+    The arrays of any references are left in other folders there.
+    """
     if path.is_dir():
         return _extract(_folder_members(path), path, scratch)
     if not path.is_file():
@@ -68,14 +71,15 @@ def _extract(members: Iterator[Member], origin: Path, scratch: Path) -> list[Pat
             )
         if name not in ("", ".") and not is_plain_path(name):
             raise SetupError(f"{origin}: the path {listed!r} leaves its folder")
-        if wanted := _WANTED.fullmatch(name):
-            if wanted[2] != "arrays.npz" and size > LARGEST_JSON_BYTES:
+        parent, _, file = name.rpartition("/")
+        if file in (*_OF_A_RUN, SUMS) and not any(map(is_litter, name.split("/"))):
+            if not file.endswith(".npz") and size > LARGEST_JSON_BYTES:
                 raise SetupError(f"{origin}: {name} is over {LARGEST_JSON_BYTES >> 20} MiB")
             if not (source := opener()):
                 raise SetupError(f"{origin}: {name} is not a plain file")
-            folder = folders.setdefault(wanted[1] or "", scratch / str(len(folders)))
+            folder = folders.setdefault(parent, scratch / str(len(folders)))
             folder.mkdir(exist_ok=True)
-            with source, (folder / wanted[2]).open("wb") as target:
+            with source, (folder / file).open("wb") as target:
                 shutil.copyfileobj(source, target, _CHUNK)
     runs = {name: folder for name, folder in folders.items() if (folder / "record.json").exists()}
     if not runs:
@@ -92,7 +96,7 @@ def _check_hashes(origin: Path, folders: dict[str, Path], runs: dict[str, Path])
         for listed, sha in parse_sums((folder / SUMS).read_text("utf-8", "replace"), origin).items()
     }
     for name, folder in runs.items():
-        for file in ("record.json", "arrays.npz"):
+        for file in sorted({RECORD, ARRAYS, *files_in(folder)} - {SUMS}):
             listed = f"{name}/{file}".lstrip("/")
             if not (folder / file).exists():
                 raise SetupError(f"{origin}: {listed} is missing")

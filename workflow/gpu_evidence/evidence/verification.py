@@ -1,21 +1,27 @@
-"""Checks an evidence folder: its hashes, then each summary against a fresh judgement."""
+"""Checks each summary of an evidence folder against a fresh judgement."""
 
 import os
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from msgspec import to_builtins
 
 from ..errors import SetupError
-from ..pipeline.code_hashes import code_hash
 from ..experiment.folder import ExperimentFolder
+from ..pipeline.code_hashes import code_hash
 from ..report.verdicts import failure_lines
-from .stored import Stored, stored_in
+from .building import reference_today
+from .judging import judge_stored_reference, judge_stored_run
+from .currency import standing
 from .hashes import damage
-from .layout import REPORT, read_index, reference_unit
+from .identity import StoredReference
+from .layout import REPORT, page_unit, read_index, reference_unit
+from .stored import Stored, stored_in, without_current_run
 from .summary import Summary
 from .tolerance import disagreements
 
@@ -25,85 +31,121 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     judged: int = 0
-    files: int = 0
+
+    def add(self, other: "Outcome") -> None:
+        for part in fields(self):
+            setattr(self, part.name, getattr(self, part.name) + getattr(other, part.name))
 
 
-def verify(evidence: Path, found: Mapping[str, ExperimentFolder] | None) -> Outcome:
-    """Without `found`, only the hashes. No code in the evidence is ever run."""
-    sums = read_index(evidence)
-    damaged = [f"{name}: {state}" for name, state in damage(evidence, sums).items()]
-    total = Outcome(damaged, files=len(sums))
-    if damaged or found is None:
-        return total
-    stored = stored_in(evidence, sums)
+def judge_again(
+    evidence: Path, names: Iterable[str], found: Mapping[str, ExperimentFolder], deadline: float
+) -> Outcome:
+    """`names` are the folder's files. No code in the evidence is ever run."""
+    stored, total = stored_in(evidence, names), Outcome()
     groups: dict[str, list[Stored]] = {}
     for item in stored:
         groups.setdefault(item.experiment, []).append(item)
-    # Imported before the fork, so that it is paid for once.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ..judge import saved  # noqa: F401
-
     with ProcessPoolExecutor(min(len(groups) + 1, os.cpu_count() or 1)) as pool:
-        jobs = [pool.submit(_verify_experiment, items, found.get(n)) for n, items in groups.items()]
+        jobs = [
+            pool.submit(_verify_experiment, items, found.get(name), deadline)
+            for name, items in groups.items()
+        ]
         jobs.append(pool.submit(_verify_report, evidence, stored))
-        for outcome in (job.result() for job in jobs):
-            total.problems += outcome.problems
-            total.unjudged += outcome.unjudged
-            total.outdated += outcome.outdated
-            total.judged += outcome.judged
+        try:
+            for job in jobs:
+                total.add(job.result())
+        except BrokenProcessPool:
+            raise SetupError("a judge did not finish, so nothing is verified") from None
     return total
 
 
-def _verify_experiment(stored: list[Stored], folder: ExperimentFolder | None) -> Outcome:
-    outcome, references = Outcome(), dict[str, Summary]()
-    for item in stored:
-        try:
-            problems = list(_verify_unit(item, folder, references, outcome))
-        except (SetupError, FileNotFoundError) as error:
-            problems = [str(error)]
-        outcome.problems += [f"{item.unit}: {problem}" for problem in problems]
+def _verify_experiment(
+    stored: list[Stored], folder: ExperimentFolder | None, deadline: float
+) -> Outcome:
+    with tempfile.TemporaryDirectory() as scratch:
+        verifier = _Verifier(folder, Path(scratch), deadline)
+        outcome = verifier.outcome
+        for item in stored:
+            try:
+                problems = list(verifier.problems(item))
+            except (SetupError, FileNotFoundError) as error:
+                problems = [str(error)]
+            outcome.problems += [f"{item.unit}: {problem}" for problem in problems]
+    if not outcome.problems:
+        lacking = without_current_run(stored)
+        outcome.problems += [f"{name}: no run is current. Run it again." for name in lacking]
     return outcome
 
 
-def _verify_unit(
-    item: Stored, folder: ExperimentFolder | None, references: dict[str, Summary], outcome: Outcome
-) -> Iterator[str]:
-    from ..judge.saved import judge_reference, judge_run
+class _Verifier:
+    """For one experiment. A reference comes before its runs."""
 
-    summary = item.summary
-    base = Stored(item.root, reference_unit(item.experiment, summary.scale))
-    if item.is_run and (item.record.target, item.record.sources) != (item.target, summary.sources):
-        yield f"the record was made on {item.record.target}, or from other sources than its summary"
-    yield from (f"fails {line}" for line in failure_lines(summary)[:3])
-    outdated = summary.verdict == "outdated"
-    paired = summary.sources == base.summary.sources
-    if outdated == (paired and base.summary.verdict != "outdated"):
-        yield f"is marked {summary.verdict}, which does not fit the sources of its reference"
-    if not (folder and paired and folder.sources == summary.sources):
-        (outcome.outdated if outdated else outcome.unjudged).append(item.unit)
-        return
-    arrays = base.folder / "arrays.npz"
-    if not item.is_run:
-        fresh = references[item.unit] = judge_reference(folder, summary.scale, arrays)
-    elif base.unit in references:
-        fresh = judge_run(folder, arrays, references[base.unit], item.folder)
-    else:
-        raise SetupError("its reference could not be judged")
-    outcome.judged += 1
-    # With these very sources at hand, the word "outdated" cannot hide a failure.
-    yield from (failure_lines(fresh) if outdated else list(_compare(summary, fresh)))[:3]
+    def __init__(self, folder: ExperimentFolder | None, scratch: Path, deadline: float) -> None:
+        self._folder, self._scratch, self._deadline = folder, scratch, deadline
+        self._judged: dict[str, tuple[StoredReference, Summary]] = {}
+        self.outcome = Outcome()
+
+    def problems(self, item: Stored) -> Iterator[str]:
+        summary = item.summary
+        outdated = summary.verdict == "outdated"
+        if item.is_run and item.record.target != item.target:
+            yield f"the record was made on {item.record.target}"
+        yield from (f"fails {line}" for line in failure_lines(summary)[:3])
+        fresh = self._judge_run(item) if item.is_run else self._judge_reference(item)
+        if not fresh and outdated:
+            self.outcome.outdated.append(item.unit)
+            if failed := ", ".join(summary.failed_before[:3]):
+                self.outcome.notes.append(f"{item.unit} failed before it was outdated: {failed}")
+        elif not fresh:
+            self.outcome.unjudged.append(item.unit)
+        elif outdated:
+            # With these very sources at hand, the word "outdated" cannot hide a failure.
+            yield "is marked outdated, but is current for these sources. Run again."
+            yield from failure_lines(fresh)[:3]
+        else:
+            self.outcome.judged += 1
+            yield from list(_compare(summary, fresh))[:3]
+
+    def _judge_reference(self, item: Stored) -> Summary | None:
+        if not (folder := self._folder) or not (today := self._today(folder, item)):
+            return None
+        fresh, _ = judge_stored_reference(folder, item.summary.scale, today, None, self._deadline)
+        self._judged[item.unit] = today, fresh
+        return fresh
+
+    def _today(self, folder: ExperimentFolder, item: Stored) -> StoredReference | None:
+        scale = item.summary.scale
+        stored = StoredReference.at(item.folder, item.root / page_unit(item.experiment, scale))
+        if not stored:
+            raise SetupError("its files are incomplete, or do not belong together")
+        (output := self._scratch / scale).mkdir()
+        try:
+            return reference_today(folder, scale, stored, output, self._deadline)
+        except SetupError as error:
+            self.outcome.notes.append(f"{folder.name} could not be built: {error}")
+            return None
+
+    def _judge_run(self, item: Stored) -> Summary | None:
+        base = self._judged.get(reference_unit(item.experiment, item.summary.scale))
+        files = {file.name: file for file in item.folder.iterdir()}
+        if not self._folder or not base or not (current := standing(self._folder, base[0], files)):
+            return None
+        return judge_stored_run(self._folder, current, base[1], files, None, self._deadline)[0]
 
 
 def _compare(stored: Summary, fresh: Summary) -> Iterator[str]:
     a, b = _findings(stored), _findings(fresh)
-    # Another release of the judge may have other checks; those that both have must agree.
+    hint = ""
+    # Another judge, or another release, may have other checks; those that both have must agree.
     if stored.inputs.get("judge") != fresh.inputs["judge"]:
+        hint = " (the judge has changed since; a run publishes what it finds now)"
         for part in ("checks", "controls", "figures", "timings"):
             common = a[part].keys() & b[part].keys()
             a[part], b[part] = ({name: side[part][name] for name in common} for side in (a, b))
     for part in a:
-        yield from disagreements(a[part], b[part], part)
+        yield from (line + hint for line in disagreements(a[part], b[part], part))
 
 
 def _findings(summary: Summary) -> dict[str, Any]:
@@ -119,17 +161,18 @@ def _findings(summary: Summary) -> dict[str, Any]:
         "figures": summary.figures,
         "timings": {timing.name: to_builtins(timing) for timing in summary.timings},
         "answer": summary.answer,
-        "inputs": {name: sha for name, sha in summary.inputs.items() if name != "judge"},
+        "inputs": {name: summary.inputs.get(name) for name in ("record", "reference", "failed")},
     }
 
 
 def _verify_report(evidence: Path, stored: list[Stored]) -> Outcome:
-    """Another release's report cannot be drawn again here."""
     from ..report.html import render_report
 
     report = (evidence / REPORT).read_bytes()
+    if code_hash("report").encode() not in report:
+        return Outcome(notes=[f"{REPORT} was not checked: another version of gpu-evidence drew it."])
     try:
-        true = code_hash("report").encode() not in report or report == render_report(stored)
+        true = report == render_report(stored)
     except (SetupError, FileNotFoundError):
         true = False
     return Outcome([] if true else [f"{REPORT}: does not show what the summaries say"])

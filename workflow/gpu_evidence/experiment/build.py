@@ -2,17 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from .. import api as ge
 from ..errors import SetupError
-from ..evidence.arrays import write_arrays
-from ..pipeline.job_list import TIMED
 from ..program.compiler import compile_plan
 from ..program.schema import Program
-from .folder import ExperimentFolder
-from .loader import LoadedExperiment, explained, load, load_experiment
-from .reference import compute_reference
+from .loader import LoadedExperiment, explained, load
 
 
 @dataclass(frozen=True)
@@ -54,21 +49,3 @@ def build(experiment: LoadedExperiment, reference: ge.Reference) -> Build:
     with explained(folder):
         program = compile_plan(plan(reference), experiment.name, reference.scale, experiment.root)
     return Build(experiment, reference, program)
-
-
-def build_reference(folder: ExperimentFolder, scale: ge.Scale, output: Path) -> None:
-    """The reference job: writes `arrays.npz`, and the page under `page/`."""
-    from .guard import only_hashed_files
-
-    with only_hashed_files(folder):
-        experiment = load_experiment(folder)
-        built = build(experiment, compute_reference(experiment, scale))
-        if built.program:
-            built.program.sources = folder.sources
-        page = built.page
-    write_arrays(output / "arrays.npz", built.reference)
-    for name, content in page.items():
-        (output / "page" / name).parent.mkdir(parents=True, exist_ok=True)
-        (output / "page" / name).write_bytes(content)
-    if built.takes_times:
-        (output / TIMED).touch()

@@ -5,22 +5,18 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import SetupError, unknown
-from ..evidence.hashes import digest
+from ..evidence.hashes import digest, is_litter
+from .syntax import imported_files, imports_in, outside_paths, parse
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 # These describe or display a result and cannot shape a record.
-_PRESENTATION = ("README.md", "published.json", "view.js")
-_LITTER = re.compile(r"^\.|^__pycache__$|^Thumbs\.db$|~$")
-_TEXT = (".py", ".wgsl", ".md", ".js", ".mjs", ".json", ".csv", ".html", ".css", ".cu", ".txt")
-_OUTSIDE_IMPORT = re.compile(
-    rb"^[ \t]*from[ \t]+(\.+)([\w.]*)[ \t]+import[ \t]*(\([^)]*|(?:.*\\\n)*.*)", re.MULTILINE
-)
-_OUTSIDE_PATH = re.compile(rb"""["']((?:\.\./)+[^."'\n][^"'\n]*)["']""")
+PRESENTATION = ("README.md", "published.json", "view.js")
+_HIDDEN = re.compile(r"^\.|^__pycache__$|~$")
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class ExperimentFolder:
     @cached_property
     def files(self) -> set[Path]:
         """Its own files, and those that its Python names by a relative import or a `../` path."""
-        found = set(files_under(self.path)) - {self.path / name for name in _PRESENTATION}
+        found = set(files_under(self.path)) - {self.path / name for name in PRESENTATION}
         pending = list(found)
         while pending:
             new = set(_named_by(pending.pop(), self.path)) - found
@@ -44,14 +40,14 @@ class ExperimentFolder:
 
     @cached_property
     def sources(self) -> str:
-        """The hash that a record carries."""
+        """The hash of those files. A change to it judges again, and may outdate nothing."""
         named = ((self.relative(file), content_hash(file)) for file in self.files)
         return digest(sorted(named))
 
-    @property
+    @cached_property
     def everything(self) -> str:
         """The same, with the files that only describe or display a result."""
-        return digest(self.sources, *map(self.extra_hash, _PRESENTATION))
+        return digest(self.sources, *map(self.extra_hash, PRESENTATION))
 
     def relative(self, file: Path | str) -> str:
         return Path(os.path.relpath(file, self.path.parent)).as_posix()
@@ -68,10 +64,9 @@ def find_experiments(source: Path) -> dict[str, ExperimentFolder]:
         raise SetupError(f"the source {str(source)!r} is not a folder")
     folders = sorted(file.parent for file in source.resolve().glob("[!.]*/experiment.py"))
     if not folders:
-        hint = (
-            " It is an experiment itself: run from its parent."
-            * (source / "experiment.py").exists()
-        )
+        hint = ""
+        if (source / "experiment.py").exists():
+            hint = " It is an experiment itself: run from its parent."
         raise SetupError(f"no folder in {str(source)!r} holds an experiment.py.{hint}")
     for folder in folders:
         check_name(folder.name)
@@ -92,48 +87,31 @@ def check_name(name: str) -> None:
         )
 
 
+def is_hidden(name: str) -> bool:
+    return bool(_HIDDEN.search(name)) or is_litter(name)
+
+
 def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not _LITTER.search(name)]
-        yield from (Path(parent, name) for name in names if not _LITTER.search(name))
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        yield from (Path(parent, name) for name in names if not is_hidden(name))
 
 
-@cache
 def content_hash(file: Path) -> str:
-    """Line ends do not count, so that a checkout on Windows agrees."""
-    data = file.read_bytes()
-    return hashlib.sha256(
-        data.replace(b"\r\n", b"\n") if file.suffix in _TEXT else data
-    ).hexdigest()
+    return hashlib.sha256(without_line_ends(file.read_bytes())).hexdigest()
 
 
-def forget_files() -> None:
-    content_hash.cache_clear()
-    _mentions.cache_clear()
+def without_line_ends(data: bytes) -> bytes:
+    """So that a checkout on Windows agrees. Git, too, takes what has no zero byte for text."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
 
 
 def _named_by(file: Path, home: Path) -> Iterator[Path]:
     if file.suffix != ".py":
         return
-    imports, paths = _mentions(file)
-    yield from imports
+    for statement in imports_in(parse(file)):
+        yield from imported_files(file, statement)
     # Shaders are named from the experiment's folder, other data from the file that opens it.
-    for path in {Path(os.path.normpath(base / p)) for p in paths for base in (home, file.parent)}:
-        yield from [path] if path.is_file() else files_under(path)
-
-
-@cache
-def _mentions(file: Path) -> tuple[list[Path], list[str]]:
-    text = file.read_bytes().replace(b"\r\n", b"\n")
-    modules: list[str] = []
-    for dots, module, names in _OUTSIDE_IMPORT.findall(text):
-        base = str(file.parents[min(len(dots), len(file.parents)) - 1])
-        for part in filter(None, module.decode().split(".")):
-            base = f"{base}/{part}"
-            modules += [f"{base}.py", f"{base}/__init__.py"]
-        if os.path.isdir(base):  # noqa: PTH112
-            for name in map(bytes.decode, re.findall(rb"\w+", names)):
-                modules += [f"{base}/{name}.py", f"{base}/{name}/__init__.py"]
-    # This runs for every file of every run, and pathlib would triple its cost.
-    imports = [Path(module) for module in modules if os.path.isfile(module)]  # noqa: PTH113
-    return imports, [path.decode(errors="replace") for path in _OUTSIDE_PATH.findall(text)]
+    for name in outside_paths(file):
+        for path in {Path(os.path.normpath(base / name)) for base in (home, file.parent)}:
+            yield from [path] if os.path.isfile(path) else files_under(path)  # noqa: PTH113

@@ -20,7 +20,7 @@ from ..evidence.hashes import digest
 from .folder import ExperimentFolder
 from .places import place_of
 
-_PACKAGE = "_experiments_"
+PACKAGE = "_experiments_"
 
 Definition = TypeVar("Definition")
 
@@ -35,7 +35,15 @@ class _FromSource(SourceFileLoader):
     def find_spec(
         cls, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name.startswith(_PACKAGE) else None
+        if not name.startswith(PACKAGE):
+            return None
+        folder = Path(next(iter(path or ()), ""), name.rpartition(".")[2])
+        # Python would prefer a script `foo.py` to the experiment `foo/` beside it.
+        if (folder / "experiment.py").is_file() and not (folder / "__init__.py").is_file():
+            package = ModuleSpec(name, None, is_package=True)
+            package.submodule_search_locations = [str(folder)]
+            return package
+        spec = PathFinder.find_spec(name, path)
         if spec and spec.origin and isinstance(spec.loader, SourceFileLoader):
             spec.loader = cls(name, spec.origin)
         return spec
@@ -63,7 +71,7 @@ def load_experiment(folder: ExperimentFolder) -> LoadedExperiment:
 
 def forget_experiments() -> None:
     """The next `load` runs the files as they are then."""
-    for name in [name for name in sys.modules if name.startswith(_PACKAGE)]:
+    for name in [name for name in sys.modules if name.startswith(PACKAGE)]:
         del sys.modules[name]
     importlib.invalidate_caches()
 
@@ -71,7 +79,7 @@ def forget_experiments() -> None:
 def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definition]) -> Definition:
     """The folder of experiments becomes a package, so relative imports reach shared files."""
     root = str(folder.path.parent)
-    package = _PACKAGE + digest(root)[:8]
+    package = PACKAGE + digest(root)[:8]
     if package not in sys.modules:
         spec = ModuleSpec(package, None, is_package=True)
         spec.submodule_search_locations = [root]
@@ -120,7 +128,7 @@ def explain(folder: ExperimentFolder | None, error: BaseException) -> str:
     root = _root_of(folder)
     places = [place for file, line in frames if (place := place_of(file, line, root))]
     fallback = f"{folder.name}/experiment.py" if folder else "the experiment"
-    cause = cause.replace(f"{root}{os.sep}", "").replace(f"{_PACKAGE}{digest(str(root))[:8]}.", "")
+    cause = cause.replace(f"{root}{os.sep}", "").replace(f"{PACKAGE}{digest(str(root))[:8]}.", "")
     return f"{places[-1] if places else fallback}: {cause}"
 
 

@@ -1,6 +1,5 @@
-"""Judges a reference or a run that is on disk, and can write the summary with its pictures."""
+"""Reads what a judge needs from disk, and writes its summary with the pictures."""
 
-import shutil
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,61 +9,26 @@ from ..evidence.arrays import read_arrays
 from ..evidence.documents import read_json, write_json
 from ..evidence.hashes import file_hash
 from ..evidence.record import Record
-from ..evidence.summary import PictureFile, Summary
+from ..evidence.summary import PictureFile
 from ..experiment.folder import ExperimentFolder
-from ..experiment.guard import only_hashed_files
-from ..experiment.loader import explained, load_experiment
-from ..pipeline.code_hashes import reference_inputs, run_inputs
+from ..experiment.loader import explained
 from ..timing.plot import SVG_SIZE, comparison_svg
-from . import summarise
 from .tally import Tally
 
 
-def judge_reference(
-    folder: ExperimentFolder, scale: ge.Scale, arrays: Path, output: Path | None = None
-) -> Summary:
-    """With `output`, also writes the summary there, with its pictures and the texts it cites."""
-    reference, arrays_hash = _reference(arrays, scale)
-    experiment = load_experiment(folder)
-    with only_hashed_files(folder):
-        tally = summarise.judge_reference(experiment, reference)
-    tally.summary.sources = folder.sources
-    tally.summary.inputs = reference_inputs(folder, arrays_hash)
-    if output:
-        for name in filter(folder.has, ("README.md", "published.json")):
-            shutil.copyfile(folder.path / name, output / name)
-        _write(folder, tally, output)
-    return tally.summary
-
-
-def judge_run(
-    folder: ExperimentFolder, arrays: Path, base: Summary, saved: Path, output: Path | None = None
-) -> Summary:
-    """`arrays` and `base` are the reference's; `saved` holds the record and its arrays."""
-    run = read_run(saved)
-    if (run.record.experiment, run.record.scale) != (folder.name, base.scale):
-        raise SetupError(f"{saved}: the record is not one of {folder.name} at scale={base.scale}")
-    reference, arrays_hash = _reference(arrays, base.scale)
-    experiment = load_experiment(folder)
-    with only_hashed_files(folder):
-        tally = summarise.judge_run(experiment, reference, base, run)
-    tally.summary.sources = folder.sources
-    tally.summary.inputs = run_inputs(folder, arrays_hash, file_hash(saved / "record.json"))
-    if output:
-        _write(folder, tally, output)
-    return tally.summary
-
-
 def read_run(saved: Path) -> ge.Run:
-    record = read_json(saved / "record.json", Record)
-    if record.arrays_sha256 != file_hash(saved / "arrays.npz"):
-        raise SetupError(f"{saved / 'arrays.npz'} is not the file that its record names")
-    return ge.Run(record, read_arrays(saved / "arrays.npz"))
+    return read_run_files(saved / "record.json", saved / "arrays.npz")
 
 
-def _reference(arrays: Path, scale: ge.Scale) -> tuple[ge.Reference, str]:
-    arrays_hash = file_hash(arrays)
-    return _read_reference(arrays, scale, arrays_hash), arrays_hash
+def read_run_files(record_file: Path, arrays_file: Path) -> ge.Run:
+    record = read_json(record_file, Record)
+    if record.arrays_sha256 != file_hash(arrays_file):
+        raise SetupError(f"{arrays_file} is not the file that its record names")
+    return ge.Run(record, read_arrays(arrays_file))
+
+
+def read_reference(arrays: Path, scale: ge.Scale) -> ge.Reference:
+    return _read_reference(arrays, scale, file_hash(arrays))
 
 
 @lru_cache(maxsize=1)
@@ -73,7 +37,7 @@ def _read_reference(arrays: Path, scale: ge.Scale, contents: str) -> ge.Referenc
     return ge.Reference(read_arrays(arrays), scale)
 
 
-def _write(folder: ExperimentFolder, tally: Tally, output: Path) -> None:
+def write_summary(folder: ExperimentFolder, tally: Tally, output: Path) -> None:
     from .drawing import draw, file_stem
 
     summary, taken = tally.summary, set[str]()

@@ -6,10 +6,15 @@ from ..evidence.hashes import digest
 from ..experiment.folder import ExperimentFolder, content_hash, files_under
 from ..paths import LIBRARY
 
+OUTSIDE = "outside"
+"""Among a summary's inputs if its judge read more than the experiment's files."""
+
+_PROGRAM = ("api", "program", "wgsl", "page", "experiment", "timing/protocol.py")
 _PARTS = {
-    "reference": ("api", "experiment", "page", "program", "timing/protocol.py"),
+    "program": _PROGRAM,
+    "reference": (*_PROGRAM, "evidence/building.py", "evidence/identity.py"),
     "measure": ("backends", "timing/sampling.py"),
-    "judge": ("api", "evidence/summary.py", "judge", "timing"),
+    "judge": ("api", "evidence/judging.py", "evidence/summary.py", "judge", "timing"),
     "report": ("report", "timing/units.py"),
 }
 
@@ -22,8 +27,8 @@ def code_hash(stage: str) -> str:
 
 
 def judge_hash(folder: ExperimentFolder) -> str:
-    """What a summary depends on, besides the experiment's sources and the saved data."""
-    return digest(code_hash("judge"), folder.extra_hash("published.json"))
+    """What a summary depends on, besides the saved data and what the judge read elsewhere."""
+    return digest(code_hash("judge"), folder.sources, folder.extra_hash("published.json"))
 
 
 def reference_inputs(folder: ExperimentFolder, arrays: str) -> dict[str, str]:
@@ -31,5 +36,8 @@ def reference_inputs(folder: ExperimentFolder, arrays: str) -> dict[str, str]:
     return {"judge": digest(judge_hash(folder), readme), "reference": arrays}
 
 
-def run_inputs(folder: ExperimentFolder, reference: str, record: str) -> dict[str, str]:
-    return {"judge": judge_hash(folder), "reference": reference, "record": record}
+def run_inputs(
+    folder: ExperimentFolder, reference: str, record: str, program: str
+) -> dict[str, str]:
+    judge = judge_hash(folder)
+    return {"judge": judge, "reference": reference, "record": record, "program": program}

@@ -1,7 +1,4 @@
-"""What each rule runs: `python -m gpu_evidence.pipeline.job STAGE LOG [OUTPUT]`.
-
-Every job pays for its imports, so each stage imports its own.
-"""
+"""One job: `start_job.py SETTINGS STAGE LOG FOLDER...`. Its errors are messages."""
 
 import os
 import shutil
@@ -13,76 +10,99 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..backends.processes import has_ended
 from ..errors import SetupError
-from ..evidence.documents import read_json
+from ..evidence.documents import write_json
 from ..evidence.hashes import file_hash, files_in, write_sums
-from ..experiment.folder import ExperimentFolder, forget_files
-from .job_list import JOB_LIST, MESSAGES, REFERENCE, JobList
-from .machine_lock import machine_lock
-from .stages import run_stage
+from ..experiment.folder import ExperimentFolder
+from ..paths import BUILD
+from .builds import MANIFEST, REFERENCE
+from .settings import Settings
+
+FAILED = "Some checks failed."
+"""The last line of a log whose job published a verdict other than a pass."""
 
 
-def main(stage: str, log: str, output: str = "") -> int:
+def main(packed_settings: str, stage: str, log: str, *arguments: str) -> int:
     # Every write is atomic, so there is nothing to tidy, and no traceback is called for.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
-    title = stage
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    settings, title = Settings.unpack(packed_settings), stage
     try:
-        jobs = read_json(JOB_LIST, JobList)
+        _prepare_log(Path(log))
         if stage == "publish":
             from .publish import publish
 
-            with machine_lock(alone=False):
-                green, words = publish(jobs)
-            _leave_message(title, log, words)
+            green, words = publish(settings, list(map(Path, arguments)))
+            _say(words if green else f"{words}\n{FAILED}", log)
             return 0 if green else 1
-        result = jobs.result_for(output)
-        title = f"{stage} {result.experiment}" + f" on {result.subject}" * (
-            result.subject != REFERENCE
-        )
-        folder = ExperimentFolder(Path(jobs.settings.source).resolve() / result.experiment)
-        with _building(Path(output)) as scratch:
-            run_stage(stage, jobs, result, folder, scratch, Path(log))
-            # What was built from edited files must not be kept under the old files' hash.
-            forget_files()
-            jobs.refuse_edits({folder.name: ExperimentFolder(folder.path)})
-        print(f"Done: {title}", file=sys.stderr)
+        experiment, *folders = arguments
+        output, *inputs = map(Path, folders)
+        title = f"{stage} {experiment}"
+        if output.name != REFERENCE:
+            title += f" on {output.name.rpartition('-')[0]}"
+        _run(stage, settings, experiment, output, inputs, Path(log))
+        if (stage, output.name) != ("judge", REFERENCE):
+            _say(f"Done: {title}", log)
         return 0
     except (SetupError, OSError) as error:
-        _leave_message(title, log, f"ERROR in {title}: {error}")
+        _say(f"ERROR in {title}: {error}", log)
         return 2
+
+
+def _run(
+    stage: str, settings: Settings, experiment: str, output: Path, inputs: list[Path], log: Path
+) -> None:
+    from . import stages
+
+    folder = ExperimentFolder(Path(settings.source).resolve() / experiment)
+    before = folder.everything
+    with _building(output) as scratch:
+        if stage == "reference":
+            manifest = stages.reference(settings, folder, scratch)
+        elif stage == "measure":
+            backend = output.name.rpartition("-")[0]
+            manifest = stages.measure(settings, folder, backend, inputs[0], scratch, log)
+        else:
+            manifest = stages.judge(settings, folder, scratch, *inputs)
+        # What was built from edited files must not be kept under the old files' hash.
+        if ExperimentFolder(folder.path).everything != before:
+            raise SetupError(f"{experiment} was edited during the run. Run again.")
+        write_sums(scratch, {name: file_hash(scratch / name) for name in files_in(scratch)})
+        write_json(scratch / MANIFEST, manifest)
 
 
 @contextmanager
 def _building(output: Path) -> Iterator[Path]:
-    """The output appears in one step, complete and with its hashes, or not at all."""
+    """The output appears in one step, complete, or not at all."""
     scratch = output.with_name(f".{output.name}.{os.getpid()}")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
     try:
         yield scratch
-        write_sums(scratch, {name: file_hash(scratch / name) for name in files_in(scratch)})
         if not output.exists():
             scratch.rename(output)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _leave_message(title: str, log: str, words: str) -> None:
-    try:
-        (MESSAGES / title).write_text(words, "utf-8")
-    except OSError:
-        print(words, file=sys.stderr)
+def _prepare_log(log: Path) -> None:
+    log.write_bytes(b"")
+    build = next(folder for folder in log.parents if folder.name == BUILD.name)
+    if not (build / ".gitignore").exists():
+        (build / ".gitignore").write_text("*\n")
+
+
+def _say(words: str, log: str) -> None:
+    # In one write, so that the lines of jobs that end together do not mix.
+    sys.stderr.write(f"{words}\n")
     with suppress(OSError), Path(log).open("a", encoding="utf-8") as file:
         print(words, file=file)
 
 
-def _end_with_parent(parent: int) -> None:
+def _end_with_parent() -> None:
     """After `kill -9`, Snakemake's jobs would otherwise run on."""
-    while os.getppid() == parent:
+    parent = os.getppid()
+    while not has_ended(parent):
         time.sleep(0.1)
     os._exit(1)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

@@ -1,73 +1,94 @@
 """The last job: publishes what this run built, and says whether all of it is green."""
 
-import shutil
 from pathlib import Path
 
-from ..errors import SetupError
+from msgspec.structs import replace
+
+from ..evidence.admission import put_judgement, put_reference, put_run
+from ..evidence.currency import Head
 from ..evidence.documents import read_json
 from ..evidence.draft import Draft, File, Files, editing
 from ..evidence.hashes import read_sums
-from ..evidence.layout import REPORT, reference_unit, run_unit
-from ..evidence.reconcile import reconcile
-from ..evidence.record import Record
-from ..experiment.folder import find_experiments
+from ..evidence.identity import Identity, refuse_namesake, source_name
+from ..evidence.layout import (
+    IDENTITY,
+    RECORD,
+    REPORT,
+    SUMMARY,
+    experiment_of,
+    reference_unit,
+    run_unit,
+)
+from ..evidence.merging import finish_merge
+from ..evidence.reconcile import Reconciler
+from ..evidence.record import Record, Scale
+from ..experiment.folder import ExperimentFolder, find_experiments
 from ..report.quotes import fill_documents
-from ..report.verdicts import verdict_table
-from .job_list import REFERENCE, JobList, Result
+from ..report.verdicts import printable, verdict_table
+from .builds import REFERENCE, prune
+from .machine_lock import machine_lock
+from .settings import Settings
 
-# Enough to switch between a few settings, or undo an edit, without measuring again.
-_BUILDS_KEPT = 4
 
-
-def publish(jobs: JobList) -> tuple[bool, str]:
-    """Whether every verdict is a pass, and the closing words."""
-    settings = jobs.settings
-    found = find_experiments(Path(settings.source))
-    jobs.refuse_edits(found)
-    units = []
-    with editing(Path(settings.evidence)) as draft:
-        for result in jobs.results:
-            files = _built(result.raw) | _built(result.judged)
-            if result.subject == REFERENCE:
-                unit = reference_unit(result.experiment, settings.scale)
-                draft.put_reference(result.experiment, settings.scale, files)
+def publish(settings: Settings, judged: list[Path]) -> tuple[bool, str]:
+    """Whether every verdict is a pass, and the closing words. References come before their runs."""
+    evidence, found = Path(settings.evidence), find_experiments(Path(settings.source))
+    units, fresh, notes = [], set(), []
+    with machine_lock(alone=False), editing(evidence) as draft:
+        rivals = finish_merge(draft)
+        for summary in judged:
+            build = summary.parents[1]
+            folder, raw = found[build.parent.name], _built(build / summary.name)
+            if summary.name == REFERENCE:
+                refuse_namesake(evidence, folder)
+                unit = _put_reference(draft, folder, settings.scale, raw, _built(summary))
+                fresh.add(unit)
             else:
-                record = read_json(files["record.json"].path, Record)
-                unit = run_unit(record.target, result.experiment)
-                _refuse_another_gpus_run(draft, unit, record, files["record.json"])
-                draft.put(unit, files)
+                unit = run_unit(read_json(raw[RECORD].path, Record).target, folder.name)
+                if rival := rivals.pop(unit, None):
+                    put_run(draft, folder, unit, rival, merging=True)
+                if put_run(draft, folder, unit, raw | _built(summary)):
+                    fresh.add(unit)
+                elif draft.summary(unit).verdict != "pass":
+                    notes.append(f"{unit} keeps its newer run. To measure again, add --forceall.")
             units.append(unit)
-        reconcile(draft, found)
-        summaries = {u: draft.summary(u) for u in units}
-    for result in jobs.results:
-        _prune(result)
+        reconciler = Reconciler(draft, found, settings.deadline, fresh)
+        for unit, rival in rivals.items():
+            if experiment := found.get(experiment_of(unit)):
+                reconciler.today(experiment, read_json(rival[RECORD].path, Record).scale)
+                put_run(draft, experiment, unit, rival, merging=True)
+        reconciler.reconcile()
+        summaries = {unit: draft.summary(unit) for unit in units}
+    prune({path for summary in judged for path in _folders_of(summary)})
+    if any(summary.verdict == "outdated" for summary in summaries.values()):
+        notes.append("An experiment changed while it was being run. Run again.")
     green = all(summary.verdict == "pass" for summary in summaries.values())
-    sound, notes = fill_documents(Path(settings.evidence))
-    report = f"Report: {Path(settings.evidence, REPORT)}"
-    return green and sound, "\n".join([verdict_table(summaries), *notes, report])
+    sound, quoted = fill_documents(evidence)
+    notes = [printable(note) for note in (*reconciler.notes, *notes)]
+    words = [verdict_table(summaries), *notes, *quoted, f"Report: {evidence / REPORT}"]
+    return green and sound, "\n".join(words)
 
 
-def _refuse_another_gpus_run(draft: Draft, unit: str, ours: Record, file: File) -> None:
-    held = draft.intact(unit, "record.json")
-    if not held or held.sha256 == file.sha256 or ours.adapter.software:
-        return
-    models = [
-        a.details.get("model", a.name) for a in (read_json(held.path, Record).adapter, ours.adapter)
-    ]
-    if models[0] != models[1]:
-        raise SetupError(
-            f"{unit} was measured on {models[0]}, and this is {models[1]}. Nothing was published. "
-            f"Tell them apart with the setting `label`, or `gpu-evidence remove {ours.target}`."
-        )
+def _put_reference(
+    draft: Draft, folder: ExperimentFolder, scale: Scale, built: Files, judged: Files
+) -> str:
+    """What is published stays if it says the same, since another CPU's last bits would differ."""
+    unit, stored = reference_unit(folder.name, scale), draft.reference(folder.name, scale)
+    ours = read_json(built[IDENTITY].path, Identity)
+    # A build outlasts edits to comments and judges, which the published page already shows.
+    ours = replace(ours, files=folder.everything, source=source_name(draft.evidence, folder))
+    if not stored or not stored.page or stored.identity != ours:
+        put_reference(draft, folder, scale, built)
+    held, new = (read_json(files[SUMMARY].path, Head) for files in (draft.units[unit], judged))
+    if held != new:
+        put_judgement(draft, unit, judged)
+    return unit
 
 
-def _built(folder: str) -> Files:
-    return {name: File(Path(folder, name), sha) for name, sha in read_sums(Path(folder)).items()}
+def _built(folder: Path) -> Files:
+    return {name: File(folder / name, sha) for name, sha in read_sums(folder).items()}
 
 
-def _prune(result: Result) -> None:
-    for used in map(Path, (result.raw, result.judged)):
-        others = [folder for folder in used.parent.iterdir() if folder != used]
-        others.sort(key=lambda folder: folder.stat().st_mtime, reverse=True)
-        for folder in others[_BUILDS_KEPT - 1 :]:
-            shutil.rmtree(folder, ignore_errors=True)
+def _folders_of(summary: Path) -> list[Path]:
+    judge, build = summary.parents[:2]
+    return [build, judge] if summary.name == REFERENCE else [summary, build / summary.name]

@@ -1,8 +1,10 @@
 """The settings of a run, validated before any job."""
 
+import base64
 import os
 from collections.abc import Mapping
-from typing import Annotated, Literal, get_args
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
@@ -12,19 +14,42 @@ from ..evidence.record import Scale, slug
 from ..paths import BUNDLED_EXPERIMENTS
 
 Clock = Literal["fine", "coarse"]
+DEADLINE = 300
 
 
-class Settings(msgspec.Struct, frozen=True):
-    experiments: tuple[str, ...] = ()
-    backends: tuple[str, ...] = tuple(name for name in BACKENDS if BACKENDS[name].in_runs)
-    adapter: str = "auto"
-    clock: Clock = "fine"
-    scale: Scale = "quick"
-    label: str = ""
-    source: str = str(BUNDLED_EXPERIMENTS)
-    evidence: str = "evidence"
-    browser: str = ""
-    deadline: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 300
+def _about(text: str) -> msgspec.Meta:
+    return msgspec.Meta(description=text)
+
+
+class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The settings of gpu-evidence, given by --config or in a --configfile."""
+
+    experiments: Annotated[tuple[str, ...], _about("The experiments to run; by default all.")] = ()
+    backends: Annotated[tuple[str, ...], _about("What to measure them on.")] = tuple(
+        name for name in BACKENDS if BACKENDS[name].in_runs
+    )
+    adapter: Annotated[str, _about("auto, hardware, software, or part of a name.")] = "auto"
+    clock: Annotated[Clock, _about("coarse keeps the browser's rounding of timestamps.")] = "fine"
+    scale: Annotated[Scale, _about("full uses the sizes meant for a real GPU.")] = "quick"
+    label: Annotated[str, _about("Added to the name of each target.")] = ""
+    source: Annotated[str, _about("A folder of experiments; by default the bundled one.")] = str(
+        BUNDLED_EXPERIMENTS
+    )
+    evidence: Annotated[str, _about("The folder to publish to.")] = "evidence"
+    browser: Annotated[str, _about("The browser's path; by default it is searched for.")] = ""
+    deadline: Annotated[
+        float,
+        msgspec.Meta(gt=0, le=86400),
+        _about("Seconds for a reference, measurement or judge."),
+    ] = DEADLINE
+
+    def pack(self) -> str:
+        """One word that no shell changes."""
+        return base64.urlsafe_b64encode(msgspec.json.encode(self)).decode()
+
+    @classmethod
+    def unpack(cls, word: str) -> "Settings":
+        return msgspec.json.decode(base64.urlsafe_b64decode(word), type=cls)
 
 
 _CHOICES = {"backends": SELECTABLE, "clock": get_args(Clock), "scale": get_args(Scale)}
@@ -50,6 +75,24 @@ def read_settings(config: Mapping[str, object]) -> Settings:
     return settings
 
 
+def own_settings(config: Mapping[str, object]) -> dict[str, object]:
+    """A module may be handed its importer's whole config. A misspelling of ours is still ours."""
+    ours = Settings.__struct_fields__
+    return {k: v for k, v in config.items() if get_close_matches(str(k), ours, cutoff=0.85)}
+
+
+def config_schema() -> dict[str, Any]:
+    """`workflow/schemas/config.schema.json`, for editors and for Snakemake's `validate`."""
+    schema = msgspec.json.schema(Settings)["$defs"]["Settings"]
+    properties = schema["properties"]
+    for name in _LISTS:
+        properties[name]["type"] = ["array", "string"]
+    for name in (*_LISTS, "source"):
+        properties[name].pop("default", None)
+    properties["label"]["type"] = ["string", "number"]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
 def _clean(key: str, value: object) -> str | list[str]:
     if isinstance(value, dict) or (isinstance(value, list) and key not in _LISTS):
         raise SetupError(f"the setting {key} takes one value, not {value!r}")
@@ -65,3 +108,7 @@ def _clean(key: str, value: object) -> str | list[str]:
     if key in _PATHS and words[0].startswith("~"):
         return os.path.expanduser(words[0])  # noqa: PTH111 (pathlib raises for an unknown user)
     return words if key in _LISTS else words[0]
+
+
+if __name__ == "__main__":
+    print(msgspec.json.format(msgspec.json.encode(config_schema())).decode())

@@ -1,66 +1,135 @@
 """What a job does: saved files in, saved files out. Each stage pays for its own imports only."""
 
+import tempfile
 from pathlib import Path
 
 from ..backends.table import BACKENDS
+from ..errors import SetupError
+from ..evidence.currency import Standing, names_today
 from ..evidence.documents import read_json
+from ..evidence.hashes import files_in
+from ..evidence.identity import StoredReference
+from ..evidence.layout import ARRAYS, RECORD, SUMMARY
+from ..evidence.record import Record
+from ..evidence.summary import Summary
 from ..experiment.folder import ExperimentFolder
-from .job_list import REFERENCE, TIMED, JobList, Result
+from ..experiment.inputs import UNSEEN, publishable, state_of
+from ..experiment.slicing import study_code
+from .builds import MANIFEST, Manifest, published_reference
 from .machine_lock import machine_lock
 from .packages import versions
 from .settings import Settings
 
 
-def run_stage(
-    stage: str, jobs: JobList, result: Result, folder: ExperimentFolder, output: Path, log: Path
-) -> None:
-    settings, reference = jobs.settings, jobs.reference_of(folder.name)
-    arrays = Path(reference.raw, "arrays.npz")
-    jobs.refuse_edits({folder.name: folder})
-    is_study = result.subject in BACKENDS and bool(BACKENDS[result.subject].study)
-    timed = stage == "measure" and (is_study or Path(reference.raw, TIMED).exists())
-    with machine_lock(alone=timed):
-        if stage == "reference":
-            from ..experiment.build import build_reference
+def reference(settings: Settings, folder: ExperimentFolder, output: Path) -> Manifest:
+    from ..evidence.building import build_reference
 
-            build_reference(folder, settings.scale, output)
-        elif stage == "measure":
-            measure(folder, result.subject, settings, Path(reference.raw), output, log)
-        else:
-            from ..evidence.summary import Summary
-            from ..judge.saved import judge_reference, judge_run
-
-            if result.subject == REFERENCE:
-                judge_reference(folder, settings.scale, arrays, output)
-            else:
-                base = read_json(Path(reference.judged, "summary.json"), Summary)
-                judge_run(folder, arrays, base, Path(result.raw), output)
+    stored = published_reference(settings, folder.name)
+    with machine_lock(alone=False):
+        built = build_reference(folder, settings.scale, output, stored, settings.deadline)
+    return Manifest(
+        files=folder.sources,
+        code=built.identity.code,
+        inputs=built.inputs,
+        stored=stored.hash if stored else "",
+        takes_times=built.takes_times,
+    )
 
 
 def measure(
-    folder: ExperimentFolder, name: str, settings: Settings, built: Path, output: Path, log: Path
-) -> None:
+    settings: Settings, folder: ExperimentFolder, name: str, built: Path, output: Path, log: Path
+) -> Manifest:
     """`built` is the reference job's output."""
     from ..backends.supervisor import Worker
 
-    with log.open("wb") as said, Worker(name, said) as worker:
+    backend, today = BACKENDS[name], _reference_in(built)
+    timed = backend.takes_times and read_json(built / MANIFEST, Manifest).takes_times
+    with (
+        machine_lock(alone=timed or bool(backend.study)),
+        log.open("wb") as said,
+        Worker(name, said) as worker,
+    ):
         worker.warm_up(settings)
         from ..backends.assignment import Assignment
         from ..evidence.arrays import read_arrays
         from ..evidence.download import save_run
-        from ..evidence.hashes import files_in
         from ..program.files import PROGRAM, read_program
 
-        backend = BACKENDS[name]
-        page = {file: (built / "page" / file).read_bytes() for file in files_in(built / "page")}
+        page = {} if backend.study else _page(settings, folder, today)
         assignment = Assignment(
             name,
             settings,
-            read_program(page) if PROGRAM in page and not backend.study else None,
+            read_program(page) if PROGRAM in page else None,
             page=page if backend.is_browser else {},
             folder=folder.path,
-            reference=read_arrays(built / "arrays.npz") if backend.study else {},
+            reference=read_arrays(today.arrays) if backend.study else {},
         )
         record, arrays = worker.measure(assignment)
+    manifest = _note_study(folder, record) if backend.study else Manifest()
+    record.sources, record.program = names_today(folder, today, record)
     record.versions |= versions("reference") | versions(name)
     save_run(output, record, arrays)
+    return manifest
+
+
+def judge(
+    settings: Settings, folder: ExperimentFolder, output: Path, built: Path, *of_a_run: Path
+) -> Manifest:
+    """`of_a_run` are the judged reference and the measurement; without them, judges the former."""
+    from ..evidence.judging import judge_stored_reference, judge_stored_run
+
+    today, deadline = _reference_in(built), settings.deadline
+    with machine_lock(alone=False):
+        if not of_a_run:
+            _, inputs = judge_stored_reference(folder, settings.scale, today, output, deadline)
+            return Manifest(inputs=inputs)
+        judged, measured = of_a_run
+        record, base = read_json(measured / RECORD, Record), read_json(judged / SUMMARY, Summary)
+        standing = Standing(record.sources, record.program, today.arrays, today.arrays_hash)
+        files = {name: measured / name for name in (RECORD, ARRAYS)}
+        _, inputs = judge_stored_run(folder, standing, base, files, output, deadline)
+        return Manifest(inputs=inputs)
+
+
+def _reference_in(built: Path) -> StoredReference:
+    if not (found := StoredReference.at(built, built / "page")):
+        raise SetupError(f"{built} changed after it was written. Run again with --forceall.")
+    return found
+
+
+def _page(settings: Settings, folder: ExperimentFolder, built: StoredReference) -> dict[str, bytes]:
+    """A build outlasts an edit to a comment, after which errors need today's line numbers."""
+    if built.identity and built.identity.files != folder.everything:
+        from ..evidence.building import rebuild_page
+
+        with tempfile.TemporaryDirectory() as scratch:
+            if rebuild_page(folder, settings.scale, Path(scratch), built, settings.deadline):
+                page = Path(scratch, "page")
+                return {name: (page / name).read_bytes() for name in files_in(page)}
+    return {name: file.read_bytes() for name, file in built.page.items()}
+
+
+def _note_study(folder: ExperimentFolder, record: Record) -> Manifest:
+    """The record arrives with all that the study read, and keeps what can be published.
+
+    Variables and other programs belong to the machine that it measures, and not to the study.
+    """
+    study, reads = record.made_by.study, [name for name in record.reads if name != UNSEEN]
+    for name in reads:
+        if name.startswith("file:") and not publishable([name]):
+            _refuse_data_of_the_project(folder, study, Path(name.removeprefix("file:")))
+    record.reads = [name for name in publishable(reads) if not name.startswith("variable:")]
+    inputs = {name: state_of(name, folder) for name in reads}
+    return Manifest(files=folder.sources, code=study_code(folder, study).hash, inputs=inputs)
+
+
+def _refuse_data_of_the_project(folder: ExperimentFolder, study: str, file: Path) -> None:
+    """Caches and the system's files lie elsewhere, or in hidden folders."""
+    roots = (root for root in (folder.path.parents[1], Path.cwd()) if root != root.parent)
+    parts = next((file.relative_to(r).parts for r in roots if file.is_relative_to(r)), None)
+    if parts and file.is_file() and not any(part.startswith(".") for part in parts):
+        raise SetupError(
+            f"{folder.name}/{study}.py reads {file.name}, and other machines could not tell when "
+            'that changes. Name it in one plain string that starts with "../", or read it in '
+            "`reference`."
+        )

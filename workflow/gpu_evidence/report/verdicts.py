@@ -50,6 +50,10 @@ def skipped_lines(summary: Summary) -> list[str]:
 
 
 def _cell(summary: Summary) -> str:
+    if summary.failed_before:
+        return "outdated (failed)"
+    if summary.is_flaky:
+        return "flaky"
     if summary.skipped:
         return f"{summary.verdict} ({len(summary.skipped)} skipped)"
     return summary.verdict

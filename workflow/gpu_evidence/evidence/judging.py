@@ -1,0 +1,111 @@
+"""Judges a stored reference or run. With an `output`, writes the summary and its pictures there."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from .. import api as ge
+from ..errors import SetupError
+from ..experiment.folder import ExperimentFolder
+from ..experiment.inputs import UNSEEN, Inputs, inputs_hash, path_input
+from ..experiment.loader import load_experiment
+from ..experiment.tracing import following
+from ..experiment.watchdog import watchdog
+from ..judge.saved import read_reference, read_run_files, write_summary
+from ..judge.summarise import judge_reference, judge_run
+from ..judge.tally import Tally, absent
+from ..pipeline.code_hashes import OUTSIDE, reference_inputs, run_inputs
+from ..timing.verdict import CHECKS_FAILED, without_verdict
+from .currency import Standing
+from .hashes import file_hash
+from .identity import StoredReference
+from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, RECORD
+from .summary import FLAKY, Summary
+
+_TEXTS = ("README.md", "published.json")
+
+
+def judge_stored_reference(
+    folder: ExperimentFolder,
+    scale: ge.Scale,
+    stored: StoredReference,
+    output: Path | None,
+    deadline: float,
+) -> tuple[Summary, Inputs]:
+    """Also returns what the judge read besides the experiment's files."""
+    reference = read_reference(stored.arrays, scale)
+    with _judging(folder, deadline, output) as outside:
+        tally = judge_reference(load_experiment(folder), reference)
+    tally.summary.sources = stored.sources
+    tally.summary.inputs = reference_inputs(folder, stored.arrays_hash)
+    if output:
+        for name in filter(folder.has, _TEXTS):
+            (output / name).write_bytes((folder.path / name).read_bytes().replace(b"\r\n", b"\n"))
+        _write(folder, tally, outside, output, deadline)
+    return tally.summary, outside
+
+
+def judge_stored_run(
+    folder: ExperimentFolder,
+    standing: Standing,
+    base: Summary,
+    files: Mapping[str, Path],
+    output: Path | None,
+    deadline: float,
+) -> tuple[Summary, Inputs]:
+    """`base` is the summary of the reference."""
+    run = read_run_files(files[RECORD], files[ARRAYS])
+    if (run.record.experiment, run.record.scale) != (folder.name, base.scale):
+        raise SetupError(f"{files[RECORD]} is no record of {folder.name} at scale={base.scale}")
+    reference = read_reference(standing.arrays, base.scale)
+    inputs = run_inputs(folder, standing.arrays_hash, file_hash(files[RECORD]), standing.program)
+    with _judging(folder, deadline, output) as outside:
+        experiment = load_experiment(folder)
+        tally = judge_run(experiment, reference, base, run)
+        if {FAILED_RECORD, FAILED_ARRAYS} <= files.keys() and tally.summary.verdict == "pass":
+            earlier = read_run_files(files[FAILED_RECORD], files[FAILED_ARRAYS])
+            if failures := judge_run(experiment, reference, base, earlier).summary.failures():
+                _mark_flaky(tally, run, earlier, failures)
+                inputs["failed"] = file_hash(files[FAILED_RECORD])
+    tally.summary.sources, tally.summary.inputs = standing.sources, inputs
+    if output:
+        _write(folder, tally, outside, output, deadline)
+    return tally.summary, outside
+
+
+def _mark_flaky(tally: Tally, run: ge.Run, earlier: ge.Run, failures: list[str]) -> None:
+    record = run.record
+    problem = (
+        f"this run passes, but the same program failed {', '.join(failures[:3])} on the same driver "
+        f"at {earlier.record.time}. Find the cause, or drop both runs with "
+        f"`gpu-evidence remove {record.target} --experiment {record.experiment}`"
+    )
+    tally.add(absent(FLAKY, [problem], "a failure stays until something changes"))
+    tally.close()
+    tally.summary.timings = [without_verdict(t, CHECKS_FAILED) for t in tally.summary.timings]
+
+
+@contextmanager
+def _judging(folder: ExperimentFolder, deadline: float, output: Path | None) -> Iterator[Inputs]:
+    outside: Inputs = {}
+    with watchdog(folder, "the judge", deadline):
+        if not output:
+            yield outside
+            return
+        with following(folder) as trace:
+            yield outside
+    # The hash of the judge covers these.
+    files = (*folder.files, folder.path / "published.json")
+    known = {path_input(kind, file, folder) for file in files for kind in ("file", "exists")}
+    outside |= {name: state for name, state in trace.inputs.items() if name not in known}
+
+
+def _write(
+    folder: ExperimentFolder, tally: Tally, outside: Inputs, output: Path, deadline: float
+) -> None:
+    if outside:
+        unique = secrets.token_hex() if UNSEEN in outside else ""
+        tally.summary.inputs[OUTSIDE] = inputs_hash(unique, outside)
+    with watchdog(folder, "a plot", deadline):
+        write_summary(folder, tally, output)

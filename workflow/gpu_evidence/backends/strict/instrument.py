@@ -128,6 +128,7 @@ class _Instrumenter:
         for barrier, space in BARRIERS.items():
             rewrite.define(f"ge__{barrier}", "", None, [f"{barrier}();", *_tick(space, has_shadow)])
         self._wrap_entry_point(races if has_shadow else None)
+        self._define_next_note()
         storage = [
             self._storage(each) for each in self._variables.values() if each.space == "storage"
         ]
@@ -220,6 +221,12 @@ class _Instrumenter:
             rewrite.define(access.function, signature, access.carried, body)
         else:
             rewrite.define(access.function, "", None, body)
+
+    def _define_next_note(self) -> None:
+        probes = reversed(range(len(self._rewrite.probes)))
+        steps = [f"note = ge__or_earlier(note, {probe}u, first);" for probe in probes]
+        body = ["var note = vec4u();", *steps, "return note;"]
+        self._rewrite.define("ge__next_note", "first: u32", "vec4u", body)
 
     def _wrap_entry_point(self, races: Races | None) -> None:
         """The entry point becomes a plain function, so that code can follow each of its returns."""

@@ -16,27 +16,32 @@ struct ge__Header {
 @group(0) @binding(ge__KEPT_BINDING) var<storage, read_write> ge__kept: array<atomic<u32>>;
 
 var<private> ge__invocation: vec4u;
-var<private> ge__noted: bool;
+// Every index into it is a constant once the calls are inlined, which keeps it in registers.
 var<private> ge__notes: array<vec3u, ge__PROBES>;
 
 // `details.x` is never zero.
 fn ge__note(probe: u32, happened: bool, details: vec3u) {
-  if happened & (ge__notes[probe].x == 0u) {
-    ge__notes[probe] = details;
-    ge__noted = true;
-  }
+  ge__notes[probe] = select(ge__notes[probe], details, happened & (ge__notes[probe].x == 0u));
+}
+
+// A step of the generated `ge__next_note(first)`, which gives a note and its probe's number.
+fn ge__or_earlier(later: vec4u, probe: u32, first: u32) -> vec4u {
+  let details = ge__notes[probe];
+  return select(later, vec4u(details, probe), (probe >= first) & (details.x != 0u));
 }
 
 // A probe has eight words: a flag, and the details and identity of the first invocation to set it.
 fn ge__hand_over() {
-  if !ge__noted { return; }
-  for (var probe = 0u; probe < ge__PROBES; probe++) {
-    let details = ge__notes[probe];
-    let at = ge__header.findings + 8u * probe;
-    if details.x != 0u && atomicExchange(&ge__kept[at], 1u) == 0u {
-      atomicStore(&ge__kept[at + 1u], details.x);
-      atomicStore(&ge__kept[at + 2u], details.y);
-      atomicStore(&ge__kept[at + 3u], details.z);
+  var first = 0u;
+  loop {
+    let note = ge__next_note(first);
+    if note.x == 0u { break; }
+    first = note.w + 1u;
+    let at = ge__header.findings + 8u * note.w;
+    if atomicExchange(&ge__kept[at], 1u) == 0u {
+      atomicStore(&ge__kept[at + 1u], note.x);
+      atomicStore(&ge__kept[at + 2u], note.y);
+      atomicStore(&ge__kept[at + 3u], note.z);
       atomicStore(&ge__kept[at + 4u], ge__invocation.x);
       atomicStore(&ge__kept[at + 5u], ge__invocation.y);
       atomicStore(&ge__kept[at + 6u], ge__invocation.z);

@@ -18,6 +18,9 @@ fn make() -> Two { return Two(1u, 2u); }
 fn through(p: ptr<function, Two>, i: u32) {
   (*p)[i] = 1u; // bounds
 }
+fn set_one(p: ptr<function, u32>) {
+  *p = 1u; // bounds
+}
 @compute @workgroup_size(3) fn main(@builtin(local_invocation_index) l: u32) {
   var local = Two();
   var v = vec2f();
@@ -40,6 +43,7 @@ fn through(p: ptr<function, Two>, i: u32) {
   _ = local[own[l] & 0u]; // bounds
   _ = select(0u, local[l], l < 2u); // bounds
   through(&local, l);
+  set_one(&local[l]);
   let p = &local[l];
   if l < 2u { *p = 1u; }
   let x = *p; // bounds

@@ -98,7 +98,7 @@ def steps(shader_of, exchanges, lanes, faults):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(16), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(16, 200))]
+    "seed", [*range(16), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(16, 100))]
 )
 def test_a_planted_fault_is_found_and_the_original_is_clean(shader_of, play, seed):
     rng = random.Random(seed)

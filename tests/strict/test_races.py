@@ -15,6 +15,7 @@ var<workgroup> v: vec4f;
 var<workgroup> m: mat2x2f;
 var<workgroup> total: atomic<u32>;
 fn get_next(l: u32) -> u32 { return row[(l + 1u) % 8u]; }
+fn first_of(p: ptr<workgroup, Pair>) -> u32 { return p.tail[0]; }
 fn synced(x: u32) -> u32 { workgroupBarrier(); return x; }
 """
 RACY = {
@@ -23,6 +24,7 @@ RACY = {
     "one reader among many": "let x = one;\n if l == 7u { one = x; } // race",
     "the same value": "one = 1u; // race",
     "through pointers": "let p = &pairs[l / 2u]; let q = &(*p).tail; let r = q; r[1] = l; // race",
+    "a pointer parameter": "pairs[l].tail[0] = 1u; // race\n _ = first_of(&pairs[l / 2u]);",
     "a pointer keeps its index": "var i = 0u; let p = &row[i]; i = l;\n *p = 1u; // race",
     "a member and the whole": "pairs[l].a = 1u; // race\n let x = pairs[7u - l];",
     "the whole and a member": "pairs[l] = Pair(); // race\n let x = pairs[7u - l].tail[1];",
@@ -99,7 +101,7 @@ def test_a_race_names_the_element_both_invocations_both_lines_and_the_cure(run):
         "if g == 13u { _ = s.pairs[l].tail[1]; }"
     )
     assert "invocation 3 of workgroup 0 writes `s.pairs[5].tail[1]`" in said
-    assert "invocation 5 of workgroup 1 reads it at k.wgsl:19" in said
+    assert "invocation 5 of workgroup 1 reads it at k.wgsl:20" in said
     assert "No barrier orders two workgroups" in said
 
 

@@ -50,6 +50,32 @@ def test_workgroup_memory_starts_as_zeros(entry):
     assert not sums.any()
 
 
+def test_any_pointer_can_be_passed_as_in_a_browser():
+    code = f"""requires unrestricted_pointer_parameters; {OUT}
+        struct Cell {{ words: array<u32, 2> }}
+        var<workgroup> cells: array<Cell, 3>;
+        fn add(to: ptr<workgroup, u32>, n: u32) {{ *to += n; }}
+        fn fill(cells: ptr<workgroup, Cell>, n: u32) {{
+          for (var i = 0; i < 2; i++) {{ add(&(*cells).words[i], n + u32(i)); }}
+        }}
+        fn double(p: ptr<function, u32>) -> u32 {{ *p *= 2u; return *p; }}
+        fn second(p: ptr<function, array<u32, 2>>) -> u32 {{ return double(&p[1]); }}
+        fn save(to: ptr<storage, array<u32>, read_write>, from_: ptr<workgroup, Cell>, at: u32) {{
+          to[at] = 100u * arrayLength(to) + 10u * from_.words[0] + from_.words[1];
+        }}
+        @compute @workgroup_size(1) fn main() {{
+          var i = 1u;
+          let kept = &cells[i];
+          fill(&cells[double(&i)], 3u);
+          fill(kept, 5u);
+          for (var k = 0u; k < 3u; k++) {{ save(&out, &cells[k], k); }}
+          var local = Cell(array(1u, 4u));
+          out[3] = second(&local.words) + local.words[1];
+        }}"""
+    (out,) = dispatch(for_wgpu(code), np.zeros(4, np.uint32))
+    assert out.tolist() == [400, 456, 434, 16]
+
+
 def test_lines_keep_their_numbers():
     code = f"enable\n  subgroups, f16; /* enable subgroups; */\n{MEMORY}"
     before, after = code.splitlines(), for_wgpu(code).splitlines()

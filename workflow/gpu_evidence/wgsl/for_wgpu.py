@@ -7,12 +7,15 @@ from math import prod
 
 from .edits import Edits
 from .module import Module, read_module
+from .pointer_parameters import without_pointer_parameters
 from .syntax import Directive, Name, StructDeclaration
 from .tokens import WgslError
 from .types import Array, Struct, round_up
 from .workgroup_memory import zero_workgroup_memory
 
-_NEEDS_REWRITE = re.compile(r"\b(workgroup|subgroups|align)\b")
+_NEEDS_REWRITE = re.compile(r"\b(workgroup|subgroups|align|ptr|requires)\b")
+# A shader may use these in wgpu, but must not ask for them as it does in a browser.
+_UNSPOKEN = ("subgroups", "unrestricted_pointer_parameters")
 _NEEDS_LIMITS = re.compile(r"\bworkgroup\b|\bworkgroup_size\b(?!\s*\([\d\s,iu]*\))")
 
 
@@ -25,9 +28,9 @@ def for_wgpu(code: str) -> str:
     if not _NEEDS_REWRITE.search(code):
         return code
     try:
-        module = read_module(code)
+        module, _ = without_pointer_parameters(read_module(code))
         edits = Edits(module)
-        _drop_enable_subgroups(module, edits)
+        _drop_extensions(module, edits)
         _name_array_sizes(module, edits)
         _state_alignments(module, edits)
         zero_workgroup_memory(module, edits)
@@ -81,13 +84,12 @@ def check_workgroup_limits(
             )
 
 
-def _drop_enable_subgroups(module: Module, edits: Edits) -> None:
-    """Chrome demands that a shader enable them, and wgpu refuses that."""
+def _drop_extensions(module: Module, edits: Edits) -> None:
     for node in module.unit.declarations:
-        if isinstance(node, Directive) and node.keyword == "enable":
-            kept = [name for name in map(module.text, node.arguments) if name != "subgroups"]
+        if isinstance(node, Directive) and node.keyword != "diagnostic":
+            kept = [name for name in map(module.text, node.arguments) if name not in _UNSPOKEN]
             if len(kept) < len(node.arguments):
-                edits.replace(node, f"enable {', '.join(kept)};" if kept else "")
+                edits.replace(node, f"{node.keyword} {', '.join(kept)};" if kept else "")
 
 
 def _state_alignments(module: Module, edits: Edits) -> None:

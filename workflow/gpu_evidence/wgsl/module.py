@@ -197,7 +197,7 @@ class Module:
         if word == "array" and template:
             return self._array(self.stored_type(template[0]), template[1:])
         if word == "ptr" and len(template) > 1:
-            return types.Pointer(self.stored_type(template[1]))
+            return types.Pointer(self.stored_type(template[1]), self.text(template[0]))
         if word.startswith("texture_storage") and template:
             texel_format = self.text(template[0])
             texel = {"uint": types.U32, "sint": types.I32}.get(texel_format[-4:], types.F32)

@@ -133,6 +133,8 @@ class Struct(Record, frozen=True):
 
 class Pointer(Record, frozen=True):
     target: "Stored"
+    space: str = ""
+    """Known only where the type is spelt out."""
 
 
 class Handle(Record, frozen=True):

@@ -6,7 +6,7 @@ and in its order. An index is held in a private variable, where it stays for as 
 made from it can be used, since WGSL has no recursion.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Literal
 
@@ -19,8 +19,8 @@ from .built_ins import guard_built_in
 from .rewrite import Rewrite
 from .texels import guard_texel
 
-Action = Literal["reads", "writes", "stores to", "updates", "loads", "points to"]
-"""The last four: `atomicStore`, a read-modify-write, a load that cannot race, an argument."""
+Action = Literal["reads", "writes", "stores to", "updates", "loads"]
+"""The last three are `atomicStore`, a read-modify-write, and a load that cannot race."""
 
 BARRIERS = {"workgroupBarrier": "workgroup", "storageBarrier": "storage"}
 
@@ -31,10 +31,9 @@ class Access:
     action: Action
     path: Path
     node: Expression
-    carried: types.Type | None
+    carried: types.Type
     """The type that passes through `function`."""
     barrier: bool = False
-    body: list[str] = field(default_factory=list)
 
 
 def held(step: Step) -> str:
@@ -48,8 +47,8 @@ class AccessFinder:
         self._rewrite, self._edits, self._inference = rewrite, rewrite.edits, rewrite.inference
         self._numbers = count()
         self.accesses: list[Access] = []
-        self.holds: dict[Expression, list[str]] = {}
-        """For each index that is held, the statements that follow once it is."""
+        self.holds: set[Expression] = set()
+        """The indices that are held."""
 
     def visit(self, node: Node) -> None:
         match node:
@@ -119,7 +118,6 @@ class AccessFinder:
                 guard_built_in(self._rewrite, call)
             for argument in call.arguments:
                 self.visit(argument)
-                self._check_if_pointer(argument)
 
     def _call_on_pointer(self, call: syntax.Call) -> None:
         pointer, *operands = call.arguments
@@ -140,17 +138,6 @@ class AccessFinder:
             self._open(access, call)
             self._visit_path(pointer)
             self._close(access, call)
-
-    def _check_if_pointer(self, argument: Expression) -> None:
-        """The callee knows nothing of the indices, so they are checked as the pointer is made."""
-        bare = syntax.without_parentheses(argument)
-        takes_address = isinstance(bare, syntax.Unary) and bare.operator == "&"
-        if not takes_address and not (isinstance(bare, Name) and pointer_in(bare.declaration)):
-            return
-        path = path_of(bare, self._inference)
-        if indices := [step.index for step in path.steps if step.index in self.holds]:
-            access = self._add("points to", path, argument, None)
-            self.holds[indices[-1]].append(f"{access.function}();")
 
     def _followed(self, expression: Expression) -> Path | None:
         """The path, if there is something to check about it."""
@@ -191,7 +178,7 @@ class AccessFinder:
                 self._visit_path(base)
                 path = self._followed(expression)
                 if path and self._needs_check(path.steps[-1]):
-                    self.holds[index] = []
+                    self.holds.add(index)
                     self._edits.insert(index.start, f"ge__hold{index.start}(u32(")
                     self.visit(index)
                     self._edits.insert(index.end, "))")
@@ -206,9 +193,7 @@ class AccessFinder:
             case _:
                 self.visit(expression)
 
-    def _add(
-        self, action: Action, path: Path, node: Expression, carried: types.Type | None
-    ) -> Access:
+    def _add(self, action: Action, path: Path, node: Expression, carried: types.Type) -> Access:
         access = Access(f"ge__access{next(self._numbers)}", action, path, node, carried)
         self.accesses.append(access)
         return access

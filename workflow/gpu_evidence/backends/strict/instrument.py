@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from ...wgsl import syntax, types
-from ...wgsl.edits import Edits
 from ...wgsl.for_wgpu import for_wgpu
-from ...wgsl.module import Module, Overrides, read_module
+from ...wgsl.module import Overrides, read_module
+from ...wgsl.pointer_parameters import without_pointer_parameters
 from ...wgsl.references import Step
 from ...wgsl.tokens import WgslError
 from .accesses import BARRIERS, Access, AccessFinder, held
@@ -83,24 +83,13 @@ class Instrumented:
 
 def instrument(code: str, stage: str, entry: str | None, overrides: Overrides) -> Instrumented:
     """Raises `WgslError` if it cannot follow the shader at all."""
-    module = _without_aliases(read_module(code))
+    module, origins = without_pointer_parameters(read_module(code))
     if not (function := module.entry_point(stage, entry)):
         raise WgslError("the entry point was not found", 0)
     try:
-        return _Instrumenter(Rewrite(module, function, overrides), stage).result()
+        return _Instrumenter(Rewrite(module, origins, function, overrides), stage).result()
     except RecursionError:
         raise WgslError("the shader is nested too deeply", function.start) from None
-
-
-def _without_aliases(module: Module) -> Module:
-    """wgpu takes an array of `u32` and an array of an alias of `u32` for two types."""
-    edits = Edits(module)
-    for node in module.unit.walk():
-        if isinstance(node, syntax.Name) and isinstance(node.declaration, syntax.Alias):
-            meant = module.type_named(node)
-            if isinstance(meant, types.Stored) and not getattr(meant, "override_count", None):
-                edits.replace(node, str(meant))
-    return read_module(edits.applied())
 
 
 class _Instrumenter:
@@ -121,9 +110,9 @@ class _Instrumenter:
         has_shadow = bool(races.shadowed("workgroup") or races.shadowed("storage"))
         for access in self._finder.accesses:
             self._define_access(access, shared.get(access), races if has_shadow else None)
-        for index, then in self._finder.holds.items():
+        for index in sorted(self._finder.holds, key=lambda each: each.start):
             rewrite.edits.append(f"var<private> ge__index{index.start}: u32;")
-            body = [f"ge__index{index.start} = index;", *then, "return index;"]
+            body = [f"ge__index{index.start} = index;", "return index;"]
             rewrite.define(f"ge__hold{index.start}", "index: u32", "u32", body)
         for barrier, space in BARRIERS.items():
             rewrite.define(f"ge__{barrier}", "", None, [f"{barrier}();", *_tick(space, has_shadow)])
@@ -216,11 +205,8 @@ class _Instrumenter:
             if self._stage != "compute" and access.action != "updates":
                 name = variable.declaration.name
                 rewrite.leave_unchecked(access.node, f"races on `{name}` in a {self._stage} shader")
-        if access.carried:
-            signature, body = f"ge__value: {access.carried}", [*body, "return ge__value;"]
-            rewrite.define(access.function, signature, access.carried, body)
-        else:
-            rewrite.define(access.function, "", None, body)
+        signature, body = f"ge__value: {access.carried}", [*body, "return ge__value;"]
+        rewrite.define(access.function, signature, access.carried, body)
 
     def _define_next_note(self) -> None:
         probes = reversed(range(len(self._rewrite.probes)))

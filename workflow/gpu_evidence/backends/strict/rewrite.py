@@ -35,7 +35,10 @@ Probe = Callable[[Note], Observation]
 
 
 class Rewrite:
-    def __init__(self, module: Module, entry: syntax.Function, overrides: Overrides) -> None:
+    def __init__(
+        self, module: Module, origins: list[int], entry: syntax.Function, overrides: Overrides
+    ) -> None:
+        self._origins = origins
         self.module, self.entry, self.overrides = module, entry, overrides
         self.inference = Inference(module)
         self.edits = Edits(module)
@@ -44,7 +47,8 @@ class Rewrite:
         """What is known without running the shader."""
 
     def line(self, node: syntax.Node) -> int:
-        return line_of(self.module.code, node.start)
+        """In the author's text."""
+        return self._origins[line_of(self.module.code, node.start) - 1]
 
     def probe(self, explain: Probe) -> str:
         """The first argument of `ge__note`."""

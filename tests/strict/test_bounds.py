@@ -55,6 +55,9 @@ TEXELS = """
 @group(0) @binding(1) var layered: texture_2d_array<f32>;
 @group(0) @binding(2) var image: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(3) var counts: texture_storage_1d<r32uint, read_write>;
+@group(0) @binding(4) var line: texture_1d<u32>;
+@group(0) @binding(5) var volume: texture_3d<f32>;
+@group(0) @binding(6) var depths: texture_depth_multisampled_2d;
 fn load(t: texture_2d<f32>, at: vec2i) -> vec4f {
   return textureLoad(t, at, 0); // bounds
 }
@@ -65,6 +68,9 @@ fn load(t: texture_2d<f32>, at: vec2i) -> vec4f {
   _ = load(flat, vec2i(0, i32(l) - 1));
   _ = textureLoad(layered, vec2(1, 1), l % 2u, 0);
   _ = textureLoad(layered, vec2(1, 1), l, 0); // bounds
+  _ = textureLoad(line, l + 2u, 0); // bounds
+  _ = textureLoad(volume, vec3u(0u, 0u, l), 0); // bounds
+  _ = textureLoad(depths, vec2(0), l + 2u) + 1.0; // bounds
   textureStore(image, vec2u(l, 0u), vec4(1));
   textureStore(image, vec2u(l, 4u), vec4f()); // bounds
   _ = textureLoad(counts, l + 2u); // bounds
@@ -103,6 +109,9 @@ def test_texels_layers_and_levels(shader_of, expect_marked):
         1: ge.Texture(4, 4, usage="TEXTURE_BINDING", layers=2),
         2: ge.Texture(4, 4, usage="STORAGE_BINDING"),
         3: ge.Texture(4, 1, "r32uint", usage="STORAGE_BINDING", dimension="1d"),
+        4: ge.Texture(4, 1, "r32uint", usage="TEXTURE_BINDING", dimension="1d"),
+        5: ge.Texture(4, 4, usage="TEXTURE_BINDING", dimension="3d", layers=2),
+        6: ge.Texture(4, 4, "depth32float", usage="TEXTURE_BINDING | RENDER_ATTACHMENT", samples=4),
     }
     said = expect_marked(TEXELS, [ge.Dispatch(ge.ComputePipeline(shader_of(TEXELS)), bindings, 1)])
     assert "reads the texture `t` at y = -1, outside 0 to 3" in said

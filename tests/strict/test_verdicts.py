@@ -100,6 +100,13 @@ def test_a_built_in_is_named_only_if_a_check_fails(check):
     assert "pow" not in repr(right)
 
 
+def test_loops_longer_than_llvmpipe_allows_raise_no_alarm(check):
+    body = f"var n = 0.0; while n < 7e4 + x[0] {{ n += 1.0; }} if n > 69000 {{ {GUARDED} }}"
+    summary = check(body)
+    assert summary
+    assert "strict-swiftshader" in summary.targets
+
+
 def test_unwritten_values_are_counted(check):
     assert "one/y: unwritten: 2 of 6 values" in repr(check("if l < 4u { y[l] = x[l] * x[l]; }"))
 

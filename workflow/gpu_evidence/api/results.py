@@ -82,7 +82,7 @@ class Run:
 
     def __init__(self, record: Record, arrays: Mapping[str, Array]) -> None:
         self.record, self.arrays = record, arrays
-        self.backend = record.backend
+        self.backend = record.made_by.plays_in or record.backend
         self.software = record.adapter.software
         self.canvas_format = record.canvas_format
         self.consulted: set[str] = set()

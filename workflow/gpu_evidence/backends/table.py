@@ -34,6 +34,8 @@ class Backend:
     quick_only: bool = False
     """It stays at `scale=quick`."""
     finds_hazards: bool = False
+    plays_in: str = ""
+    """The backend that does its work, which is the name that a judge sees."""
     is_browser: bool = False
     """It shows a real page, so it can follow a walkthrough and can be in a hidden tab."""
     study: str = ""
@@ -71,10 +73,12 @@ STRICT = Backend(
     module="strict.backend",
     identity=_gpu,
     packages=("wgpu",),
+    in_checks=True,
     needs_gpu=False,
     takes_times=False,
     quick_only=True,
     finds_hazards=True,
+    plays_in=WGPU.name,
 )
 CPU = Backend(
     name="cpu",

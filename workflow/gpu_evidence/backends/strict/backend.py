@@ -7,9 +7,11 @@ from ...program.schema import Program
 from ...wgsl.module import read_module
 from .. import machine
 from ..adapter_choice import suits
-from ..assignment import Announce, Assignment
+from ..assignment import Announce, Assignment, Probed
 from ..native import backend as native
 from ..native.adapters import NativeAdapter, choose_adapter, list_adapters
+from ..native.backend import play_program
+from .loops import CUT_SHORT
 from .player import StrictPlayer
 
 
@@ -19,23 +21,33 @@ def warm_up(settings: Settings) -> None:
 
 
 def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
-    assert assignment.program
-    adapter = _adapter_for(assignment.program, assignment.settings)
-    return native.play_program(
-        assignment.program, assignment.backend, adapter, announce, StrictPlayer
-    )
+    program = assignment.program
+    assert program
+    for adapter in _adapters_for(program, assignment.settings):
+        record, arrays = play_program(program, assignment.backend, adapter, announce, StrictPlayer)
+        hazards = (hazard for case in record.cases if not case.control for hazard in case.hazards)
+        if all(hazard.subject != CUT_SHORT for hazard in hazards):
+            break
+    return record, arrays
 
 
-def _adapter_for(program: Program, settings: Settings) -> NativeAdapter:
-    """A software one, unless only a GPU has what the cases need."""
+def probe(settings: Settings) -> list[Probed]:
+    found = native.probe(settings)
+    return [next((each for each in found if each.adapter.software), found[0])]
+
+
+def _adapters_for(program: Program, settings: Settings) -> list[NativeAdapter]:
+    """Of those that can play the most cases, the software ones first."""
     browser = machine.find_browser(settings.browser)
+    # With none at all, `choose_adapter` raises the error that says so.
+    adapters = list_adapters(browser) or [choose_adapter(settings.adapter, browser)]
     required = [case for case in program.cases if not case.optional]
 
-    def drawbacks(adapter: NativeAdapter) -> tuple[int, bool, bool]:
-        unplayable = sum(bool(adapter.lacks(case.features, case.limits)) for case in required)
-        identity = adapter.identity
-        return unplayable, not identity.software, not suits(settings.adapter, identity)
+    def unplayable(adapter: NativeAdapter) -> int:
+        return sum(bool(adapter.lacks(case.features, case.limits)) for case in required)
 
-    return min(list_adapters(browser), key=drawbacks, default=None) or choose_adapter(
-        settings.adapter, browser
-    )
+    def rank(adapter: NativeAdapter) -> tuple[bool, bool]:
+        return not adapter.identity.software, not suits(settings.adapter, adapter.identity)
+
+    fewest = min(map(unplayable, adapters))
+    return sorted((each for each in adapters if unplayable(each) == fewest), key=rank)

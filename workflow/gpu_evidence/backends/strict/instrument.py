@@ -10,9 +10,10 @@ from ...wgsl.for_wgpu import for_wgpu
 from ...wgsl.module import Overrides, read_module
 from ...wgsl.pointer_parameters import without_pointer_parameters
 from ...wgsl.references import Step
-from ...wgsl.tokens import WgslError
+from ...wgsl.tokens import WgslError, line_of
 from .accesses import BARRIERS, Access, AccessFinder, held
 from .bounds import check_bounds
+from .loops import check_loops
 from .marks import WRITING, mark_written
 from .races import SLOTS, Races, Shared
 from .rewrite import NOTE_WORDS, Note, Observation, Probe, Rewrite
@@ -64,6 +65,8 @@ class Instrumented:
     code: str
     """Ready for wgpu. Its entry point has the same name, inputs and outputs."""
     stage: str
+    line: int
+    """Of the entry point."""
     probes: list[Probe]
     remarks: list[Observation]
     groups: frozenset[int]
@@ -81,15 +84,27 @@ class Instrumented:
                 yield probe(Note(tuple(note[:3]), tuple(note[3:])))
 
 
+class CannotFollow(Exception):
+    def __init__(self, reason: str, line: int) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
 def instrument(code: str, stage: str, entry: str | None, overrides: Overrides) -> Instrumented:
-    """Raises `WgslError` if it cannot follow the shader at all."""
-    module, origins = without_pointer_parameters(read_module(code))
-    if not (function := module.entry_point(stage, entry)):
-        raise WgslError("the entry point was not found", 0)
+    """Raises `CannotFollow` if no part of the entry point can be checked."""
     try:
-        return _Instrumenter(Rewrite(module, origins, function, overrides), stage).result()
+        module, origins = without_pointer_parameters(read_module(code))
+    except WgslError as error:
+        raise CannotFollow(str(error), line_of(code, error.offset)) from None
+    if not (function := module.entry_point(stage, entry)):
+        raise CannotFollow("the entry point was not found", 1)
+    rewrite = Rewrite(module, origins, function, overrides)
+    try:
+        return _Instrumenter(rewrite, stage).result()
+    except WgslError as error:
+        raise CannotFollow(str(error), origins[line_of(module.code, error.offset) - 1]) from None
     except RecursionError:
-        raise WgslError("the shader is nested too deeply", function.start) from None
+        raise CannotFollow("an expression is nested too deeply", rewrite.line(function)) from None
 
 
 class _Instrumenter:
@@ -100,6 +115,8 @@ class _Instrumenter:
 
     def result(self) -> Instrumented:
         rewrite = self._rewrite
+        # Its probe comes first, since `ge__hand_over` is then cut short too.
+        loop_check = check_loops(rewrite)
         self._visit_functions()
         shared = {
             access: self._shared(access.path.variable)
@@ -116,7 +133,7 @@ class _Instrumenter:
             rewrite.define(f"ge__hold{index.start}", "index: u32", "u32", body)
         for barrier, space in BARRIERS.items():
             rewrite.define(f"ge__{barrier}", "", None, [f"{barrier}();", *_tick(space, has_shadow)])
-        self._wrap_entry_point(races if has_shadow else None)
+        self._wrap_entry_point(races if has_shadow else None, loop_check)
         self._define_next_note()
         storage = [
             self._storage(each) for each in self._variables.values() if each.space == "storage"
@@ -137,6 +154,7 @@ class _Instrumenter:
         return Instrumented(
             code,
             self._stage,
+            rewrite.line(rewrite.entry),
             rewrite.probes,
             rewrite.remarks,
             self._groups(),
@@ -214,7 +232,7 @@ class _Instrumenter:
         body = ["var note = vec4u();", *steps, "return note;"]
         self._rewrite.define("ge__next_note", "first: u32", "vec4u", body)
 
-    def _wrap_entry_point(self, races: Races | None) -> None:
+    def _wrap_entry_point(self, races: Races | None, loop_check: list[str]) -> None:
         """The entry point becomes a plain function, so that code can follow each of its returns."""
         rewrite, entry, text = self._rewrite, self._rewrite.entry, self._module.text
         plain = ", ".join(f"{each.name}: {text(each.type)}" for each in entry.parameters)
@@ -232,6 +250,7 @@ class _Instrumenter:
             *(line.format(**inputs) for line in _IDENTITY[self._stage]),
             *(races.prologue() if races else []),
             f"let ge__result = {call}" if entry.result else call,
+            *loop_check,
             *(races.epilogue() if races else []),
             "ge__hand_over();",
             "return ge__result;" if entry.result else "",

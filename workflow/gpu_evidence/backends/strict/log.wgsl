@@ -8,7 +8,9 @@ struct ge__Variable { shadow: u32, @size(12) marks: u32 }
 
 struct ge__Header {
   findings: u32,
+  // Constants that the compiler must not see.
   infinity: f32,
+  two: u32,
   @align(16) variables: array<ge__Variable, ge__VARIABLES>,
 }
 

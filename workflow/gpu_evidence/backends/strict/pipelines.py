@@ -16,9 +16,14 @@ import wgpu
 
 from ...evidence.record import Hazard
 from ...program.schema import Json, locate
-from ...wgsl.module import read_module
-from ...wgsl.tokens import WgslError, line_of
-from .instrument import HEADER_BINDINGS, KEPT_BINDING, SHADOW_BINDING, Instrumented, instrument
+from .instrument import (
+    HEADER_BINDINGS,
+    KEPT_BINDING,
+    SHADOW_BINDING,
+    CannotFollow,
+    Instrumented,
+    instrument,
+)
 from .memory import MOST_BYTES, MOST_WORDS, Memory
 from .rewrite import NOTE_WORDS, Observation
 
@@ -53,11 +58,15 @@ class Twin:
         self._stages: list[_Stage] = []
         self._remarks: list[Hazard] = []
         self._groups: dict[tuple[object, ...], Any] = {}
+        self._used_groups: set[int] = set()
         self._group_count = 1
         self.is_complete = True
         """False if a shader of the pipeline runs unchecked."""
-        self.pipeline = self._make()
+        self.pipeline: Any = None
         """None if there is nothing to check, or if nothing can be."""
+        self._rewrite_shaders()
+        if self._stages and self.is_complete:
+            self._make_pipeline()
 
     def bind(self, bound: dict[int, Bound]) -> Binding:
         headers, shadow_words = [], 0
@@ -79,12 +88,9 @@ class Twin:
         return Binding(groups, range(4 * self._stages[0].shader.pool_words, 4 * shadow_words))
 
     def give_up(self, reason: str) -> None:
-        for name in filter(self._descriptor.get, _STAGES):
-            stage = self._descriptor[name]
-            module = read_module(stage["module"].code)
-            entry = module.entry_point(name, stage.get("entry_point"))
-            line = line_of(module.code, entry.start if entry else 0)
-            self._remark(stage["module"], line, f"the {name} shader: {reason}")
+        for stage in self._stages:
+            shader = stage.shader
+            self._remark(stage.module, shader.line, f"the {shader.stage} shader: {reason}")
         self.pipeline, self.is_complete = None, False
 
     def hazards(self) -> Iterator[Hazard]:
@@ -97,42 +103,39 @@ class Twin:
                 found += stage.shader.observations(self._memory.take(stage.findings, words))
             yield from (_placed(stage.module, observation) for observation in found)
 
-    def _make(self) -> Any:
-        changed: Json = {}
-        self._used_groups: set[int] = set()
+    def _rewrite_shaders(self) -> None:
         for name in filter(self._descriptor.get, _STAGES):
             stage, module = self._descriptor[name], self._descriptor[name]["module"]
             overrides = tuple(sorted(stage.get("constants", {}).items()))
             try:
                 shader = _instrumented(module.code, name, stage.get("entry_point"), overrides)
-            except WgslError as error:
-                self._remark(module, line_of(module.code, error.offset), str(error))
-                self.is_complete = False
-                return None
+            except CannotFollow as error:
+                self._remark(module, error.line, f"the {name} shader: {error}")
+                self.give_up("another shader of its pipeline cannot be")
+                return
             self._used_groups |= shader.groups
             if shader.probes or shader.storage:
                 findings = self._memory.keep(NOTE_WORDS * len(shader.probes))
                 self._stages.append(_Stage(module, shader, findings))
             else:
                 self._remarks += [_placed(module, remark) for remark in shader.remarks]
-        if not self._stages:
-            return None
+
+    def _make_pipeline(self) -> None:
+        device, descriptor = self._device, dict(self._descriptor)
         # wgpu also logs some refusals, which the player would take for the program's errors.
         log = logging.getLogger("wgpu")
         log.disabled = True
         try:
-            for each in self._stages:
-                rewritten = self._device.create_shader_module(code=each.shader.code)
-                changed[each.shader.stage] = self._descriptor[each.shader.stage] | {
-                    "module": rewritten
-                }
-            changed["layout"] = self._layout()
-            if "compute" in changed:
-                return self._device.create_compute_pipeline(**self._descriptor | changed)
-            return self._device.create_render_pipeline(**self._descriptor | changed)
+            for shader in (stage.shader for stage in self._stages):
+                module = device.create_shader_module(code=shader.code)
+                descriptor[shader.stage] = descriptor[shader.stage] | {"module": module}
+            descriptor["layout"] = self._layout()
+            if "compute" in descriptor:
+                self.pipeline = device.create_compute_pipeline(**descriptor)
+            else:
+                self.pipeline = device.create_render_pipeline(**descriptor)
         except wgpu.GPUError as error:
             self.give_up(f"wgpu refused its checked form ({gist(error)})")
-            return None
         finally:
             log.disabled = False
 
@@ -179,7 +182,7 @@ class Twin:
 
     def _header(self, stage: _Stage, bound: dict[int, Bound]) -> tuple[bytes, int]:
         """`ge__Header` of `log.wgsl`, and where the shadow ends."""
-        header, end = struct.pack("If8x", stage.findings, math.inf), stage.shader.pool_words
+        header, end = struct.pack("IfI4x", stage.findings, math.inf, 2), stage.shader.pool_words
         for variable in stage.shader.storage:
             buffer, offset, size = _bound_range(bound[variable.group], variable.binding)
             start, words = end, variable.shadow_words(size)

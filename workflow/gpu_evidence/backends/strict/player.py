@@ -34,14 +34,18 @@ class StrictPlayer(Player):
 
     def read(self, step: schema.Read) -> None:
         super().read(step)
-        for call in step.calls:
-            if call.method == "copyBufferToBuffer":
-                start, size = call.args[1], np.dtype(step.dtype).itemsize
-                words = self.calls.memory.written(self.calls[step.source])
-                written = words[np.arange(start, start + step.row, size) // 4]
-                if count := int(np.count_nonzero(~written)):
-                    never_written = self._case.never_written
-                    never_written[step.name] = never_written.get(step.name, 0) + count
+        copies = [call for call in step.calls if call.method == "copyBufferToBuffer"]
+        if copies and (count := self._count_unwritten(step, offset=copies[0].args[1])):
+            never_written = self._case.never_written
+            never_written[step.name] = never_written.get(step.name, 0) + count
+
+    def _count_unwritten(self, step: schema.Read, offset: int) -> int:
+        words = self.calls.memory.written(self.calls[step.source])
+        words = words[offset // 4 : (offset + step.row + 3) // 4]
+        if words.all():
+            return 0
+        values = np.repeat(words, 4)[: step.row].reshape(-1, np.dtype(step.dtype).itemsize)
+        return int(np.count_nonzero(~values.any(axis=1)))
 
     def _expect_error(self, step: schema.ExpectError) -> None:
         self.calls.checking = False

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from math import prod
+from typing import NamedTuple
 
 from ...wgsl import syntax, types
 from ...wgsl.references import Step, spell
@@ -15,7 +16,16 @@ from .shadow import Part, Way, shadowed_steps
 SLOTS = 64
 
 _BARRIERS = {"workgroup": "workgroupBarrier", "storage": "storageBarrier"}
-_ORDER_OF_BLAME = ("reads", "updates", "stores to", "writes")
+
+
+class Site(NamedTuple):
+    line: int
+    action: Action
+
+    @property
+    def blame(self) -> tuple[bool, int]:
+        """Of two sites in a race, the one that overwrites is named first, or else the later."""
+        return self.action in ("writes", "stores to"), self.line
 
 
 @dataclass
@@ -29,7 +39,7 @@ class Shared:
     shadow: Part = field(default_factory=Part)
     start: int = 0
     """Of its shadow in a slot of the pool, if it is in workgroup memory."""
-    sites: list[tuple[int, Action]] = field(default_factory=list)
+    sites: list[Site] = field(default_factory=list)
 
 
 class Races:
@@ -38,7 +48,7 @@ class Races:
         self._variables = list({each.declaration: each for each in accesses.values()}.values())
         for access, variable in accesses.items():
             variable.shadow.add(access)
-            if (site := (rewrite.line(access.node), access.action)) not in variable.sites:
+            if (site := self._site(access)) not in variable.sites:
                 variable.sites.append(site)
         self.slot_words = 0
         for variable in self._variables:
@@ -84,7 +94,7 @@ class Races:
     def check(self, access: Access, index_of: Callable[[Step], str]) -> list[str]:
         variable = self._accesses[access]
         clock = f"ge__{variable.space}_clock"
-        site = variable.sites.index((self._rewrite.line(access.node), access.action)) + 1
+        site = variable.sites.index(self._site(access)) + 1
         statements: list[str] = []
         part = variable.shadow
         for step in [*shadowed_steps(access), None]:
@@ -118,33 +128,30 @@ class Races:
         _, group, *grid = note.invocation
         lane = (stamp >> self._site_bits) % (1 << self._lane_bits)
         other_group = stamp >> (32 - workgroup_mask.bit_count()) if workgroup_mask else group
-        other_line, other_action = variable.sites[stamp % (1 << self._site_bits) - 1]
-        other = rewrite.who(Note((), (lane, other_group, *grid)))
+        other_site = variable.sites[stamp % (1 << self._site_bits) - 1]
+        sides = [
+            (self._site(access), rewrite.who(note)),
+            (other_site, rewrite.who(Note((), (lane, other_group, *grid)))),
+        ]
+        # Both sides may see the race. It is filed under the write, so that it is one finding.
+        (other, someone_else), (blamed, someone) = sorted(sides, key=lambda side: side[0].blame)
         indices = {}
         for step, stride in _strides(access).items():
             indices[step], element = divmod(element, stride)
         part = spell(access.path, rewrite.module, indices, len(shadowed_steps(access)))
-        # Both sides may see the race. It is filed under the write, so that it is one finding.
-        (_, line, action, who), (_, other_line, other_action, other) = sorted(
-            [
-                (
-                    _ORDER_OF_BLAME.index(access.action),
-                    rewrite.line(access.node),
-                    access.action,
-                    rewrite.who(note),
-                ),
-                (_ORDER_OF_BLAME.index(other_action), other_line, other_action, other),
-            ],
-            reverse=True,
-        )
         message = (
-            f"{who} {action} `{part}`, and {other} {other_action} it at {{other}}, "
-            "with nothing to order the two"
+            f"{someone} {blamed.action} `{part}`, and {someone_else} {other.action} it at "
+            "{other}, with nothing to order the two"
         )
-        cure = _cure(variable.space, {action, other_action}, other_group == group)
+        cure = _cure(variable.space, {blamed.action, other.action}, other_group == group)
         if len(shadowed_steps(access)) < len(access.path.steps):
             cure += " A write to one component of a vector counts as a write to all."
-        return Observation("race", line, variable.declaration.name, message, cure, other_line)
+        return Observation(
+            "race", blamed.line, variable.declaration.name, message, cure, other.line
+        )
+
+    def _site(self, access: Access) -> Site:
+        return Site(self._rewrite.line(access.node), access.action)
 
     def _explain_overflow(self, variable: Shared, note: Note) -> Observation:
         name = variable.declaration.name

@@ -1,4 +1,4 @@
-"""The judge is given spoiled readbacks. No GPU is needed: the runs are written by hand."""
+"""The judge is given spoiled readbacks."""
 
 import numpy as np
 import pytest
@@ -94,6 +94,7 @@ SOUND = {
     "few iterations": (np.int32([5]), lambda y: ge.at_most("iterations", y, 10_000, "the cap")),
     "not negative": (RAMP.astype(np.float16), lambda y: ge.at_least("light", y, 0, "physics")),
     "a mask": (np.float32([-np.inf, 0]), lambda y: exact(y, [-np.inf, 0])),
+    "packed floats": (np.uint32([0, 0]), lambda y: ge.close("y", y.view("f2"), 0, 1e-3, "f16")),
     "an assertion": (RAMP, asserts),
 }
 
@@ -153,3 +154,17 @@ def test_spoils_keep_shape_and_type_and_change_every_value(values):
     assert {(each.shape, each.dtype) for each in spoiled} == {(values.shape, values.dtype)}
     assert not np.isnan(spoiled).any()
     assert np.any([each != values for each in spoiled], axis=0).all()
+
+
+def test_the_strict_target_alone_fails_a_forgotten_yield():
+    def plan(reference):
+        return ge.Plan([ge.Case(name, [ge.Read("y", ge.Buffer(RAMP))]) for name in "ab"])
+
+    def judge(reference, run):
+        yield exact(run["a"]["y"])
+        exact(run["b"]["y"])
+
+    experiment = ge.Experiment(reference=lambda scale: {"y": RAMP}, plan=plan, judge=judge)
+    summary = ge.check(experiment, backend=["wgpu", "strict"], adapter="software")
+    failures = [each.failures() for each in summary.targets.values()]
+    assert failures == [[], [], ["checks can fail"]]

@@ -8,7 +8,7 @@ from ..api.resources import Array
 
 Spoil = Callable[[Array], Array]
 
-# A judge may loop over a count or allocate by it, so an integer stays within what that survives.
+# A judge may loop over a count or allocate by it, so the largest integers come last.
 _WILD_INTEGER = 1 << 24
 _WILD_FLOAT = 1e30
 
@@ -40,8 +40,13 @@ def all_low(values: Array) -> Array:
     return np.full_like(values, _wild(values.dtype)[0])
 
 
-SPOILS: tuple[Spoil, ...] = (halved, zeros, shifted, one_wild, all_high, all_low)
-"""The last two reach a check that looks at a few values of a constant array, or to one side."""
+def all_largest(values: Array) -> Array:
+    """Integers may hold the bits of floats, and then only the largest ones are wild."""
+    return np.full_like(values, np.iinfo(values.dtype).max) if values.dtype.kind in "iu" else values
+
+
+SPOILS: tuple[Spoil, ...] = (halved, zeros, shifted, one_wild, all_high, all_low, all_largest)
+"""The last three reach a check that looks at a few values of a constant array, or to one side."""
 
 
 def _wild(dtype: np.dtype[np.generic]) -> tuple[float, float]:

@@ -13,6 +13,9 @@ from statistics import mean
 import psutil
 from stopwatch import CLI, ROOT, SNAKEMAKE, WORKFLOW, cost, side_by_side
 
+from gpu_evidence.backends.table import BACKENDS
+from gpu_evidence.evidence.documents import read_json
+from gpu_evidence.pipeline.builds import MANIFEST, Manifest
 from gpu_evidence.report.tables import markdown_table
 
 EDITED = "skinning"
@@ -64,8 +67,10 @@ def _loads_outside_timings(home: Path, done: Callable[[], bool]) -> Iterator[flo
         """A measuring job has a child only while it holds the machine."""
         with suppress(psutil.Error):
             if "measure" in (words := process.cmdline()) and process.children():
-                backend = home / Path(words[-1]).parent
-                return backend.name == "cpu" or any(backend.parent.glob("reference/*/timed"))
+                output, reference = (home / word for word in words[-2:])
+                backend = BACKENDS[output.name.rpartition("-")[0]]
+                timed = read_json(reference / MANIFEST, Manifest).takes_times
+                return bool(backend.study) or (backend.takes_times and timed)
         return False
 
     while not done():
@@ -78,12 +83,12 @@ def _measuring_seconds(home: Path, since: float) -> float:
     """From the finished reference to the last finished measurement."""
 
     def finished(*stages: str) -> float:
-        sums = (f for s in stages for f in home.glob(f".gpu-evidence/*/{EDITED}/{s}/*/SHA256SUMS"))
+        sums = (f for s in stages for f in home.glob(f".gpu-evidence/*/{EDITED}/*/{s}*/SHA256SUMS"))
         return max(file.stat().st_mtime for file in sums)
 
     if finished("reference") < since:
         raise SystemExit("the edit was not noticed")
-    return finished("chrome", "wgpu") - finished("reference")
+    return finished(*BACKENDS) - finished("reference")
 
 
 if __name__ == "__main__":

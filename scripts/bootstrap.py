@@ -10,6 +10,8 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
+NEWEST_WITH_WHEELS = (3, 13)
+"""After this Python, `immutables` has no wheel for macOS or Windows, and needs a compiler."""
 
 
 def main(requirements: str, *run_arguments: str) -> None:
@@ -27,7 +29,8 @@ def install(pinned: Path) -> None:
     if not PYTHON.exists() or not list(VENV.glob("*/pip*")):
         run(sys.executable, "-m", "venv", VENV)
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--no-deps")
-    run(*pip, "--require-hashes", "--requirement", pinned)
+    if not succeeds(*pip, "--require-hashes", "--requirement", pinned):
+        sys.exit(why_not_installed(pinned))
     run(*pip, "--no-build-isolation", "--editable", ROOT)
     # On all cores, which pip does not use. Some packages ship files that do not compile.
     compileall = (PYTHON, "-W", "ignore", "-m", "compileall", "-qq", "-j", "0")
@@ -36,10 +39,26 @@ def install(pinned: Path) -> None:
     run(*compileall, "-f", "--invalidation-mode", "checked-hash", ROOT / "workflow/gpu_evidence")
 
 
+def why_not_installed(pinned: Path) -> str:
+    ask = [str(PYTHON), "-c", "import sys; print(*sys.version_info[:2])"]
+    major, minor = map(int, subprocess.check_output(ask).split())
+    message = f"pip could not install envs/{pinned.name} for Python {major}.{minor}."
+    if (major, minor) <= NEWEST_WITH_WHEELS:
+        return message
+    newest = "{}.{}".format(*NEWEST_WITH_WHEELS)
+    return (
+        f"{message} Some pinned packages have no wheel for a Python this new. Use Python 3.11 to "
+        f"{newest}: delete .venv, and run again with PYTHON=python{newest}."
+    )
+
+
+def succeeds(*command: object) -> bool:
+    return not subprocess.run([str(word) for word in command], check=False).returncode
+
+
 def run(*command: object) -> None:
-    words = [str(word) for word in command]
-    if subprocess.run(words, check=False).returncode:
-        sys.exit(f"Set-up stopped at: {' '.join(words)}")
+    if not succeeds(*command):
+        sys.exit(f"Set-up stopped at: {' '.join(map(str, command))}")
 
 
 if __name__ == "__main__":

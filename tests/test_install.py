@@ -63,6 +63,46 @@ def test_bundled_experiments_keep_their_hashes(unpacked):
     assert wheel == checkout
 
 
+@pytest.mark.parametrize(("version", "advises"), [("3 14", True), ("3 12", False)])
+def test_set_up_says_which_python_has_wheels(tmp_path, version, advises):
+    for name in ("scripts", "envs"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    # An environment of that Python, in which pip fails.
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/pip").touch()
+    (tmp_path / ".venv/bin/python").write_text(f'#!/bin/sh\n[ "$1" = -c ] && echo {version}\n')
+    (tmp_path / ".venv/bin/python").chmod(0o755)
+    failed = support.call("scripts/run", cwd=tmp_path, env={"PYTHON": sys.executable})
+    assert ("PYTHON=python3.13" in support.expect(failed, 2, "could not install")) == advises
+
+
+@pytest.mark.slow
+def test_the_oldest_dependencies_run_every_command(tmp_path):
+    venv, uv = tmp_path / "venv", (sys.executable, "-m", "uv")
+    support.expect(support.call(*uv, "venv", "--python", sys.executable, venv, cwd=tmp_path), 0)
+    install = ("pip", "install", "--python", venv, "--resolution", "lowest-direct")
+    support.expect(support.call(*uv, *install, "-r", ROOT / "pyproject.toml", cwd=tmp_path), 0)
+    (tmp_path / "t.csv").write_text(
+        "a_ns,b_ns\n" + "".join(f"{n},{2 * n}\n" for n in range(50, 99))
+    )
+    for command in (
+        "--help",
+        "doctor",
+        "new poly",
+        "check poly",
+        "mutate poly",
+        "run --config experiments=triangle,spring,wavefront adapter=software",
+        "run --report report.html --config experiments=triangle adapter=software",
+        "verify evidence",
+        "verdicts --format junit",
+        "import evidence --label again",
+        "compare evidence evidence",
+        "timings t.csv",
+    ):
+        gpu_evidence = (venv / "bin/python", "-m", "gpu_evidence", *command.split())
+        support.expect(support.call(*gpu_evidence, cwd=tmp_path), 0)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_in_an_empty_folder(origin, clone, tmp_path):
@@ -82,6 +122,9 @@ def test_an_installed_copy_runs_in_an_empty_folder(origin, clone, tmp_path):
     support.expect(installed("run", *EXPERIMENTS), 0, *GREEN)
     for evidence in ("evidence", moved / "evidence"):
         assert "Outdated" not in support.expect(installed("verify", evidence), 0, "all pass")
+    support.expect(installed("run", "--profile", "slurm"), 2, "gpu-evidence[slurm]")
+    plugin = "snakemake-executor-plugin-slurm"
+    support.expect(support.call(venv / "bin/pip", "install", plugin, cwd=venv, env=OUTSIDE), 0)
     support.expect(
         installed("run", "-n", "--profile", "slurm"), 0, "bundle/workflow/profiles/slurm"
     )

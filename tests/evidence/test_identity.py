@@ -26,6 +26,8 @@ from pathlib import Path
 import numpy as np
 import gpu_evidence.api as ge
 
+N = ["data/n.txt"]
+
 def reference(scale):
     return {{"x": np.linspace(1, 2, 64) * ({reference})}}
 
@@ -101,6 +103,8 @@ def test_an_unseeded_generator_is_an_error(build, place, factor):
         "1 + ('FACTOR' in os.environ)",
         "__import__('mine.deep').deep.N",
         "__import__('mine').READ_ON_IMPORT",
+        "float(__import__('pkgutil').get_data('mine', 'deep.py')[-1:])",
+        "next(__import__('concurrent.futures').futures.ThreadPoolExecutor().map(np.loadtxt, N))",
     ],
 )
 def test_what_is_taken_from_outside_is_followed(build, tmp_path, monkeypatch, place, factor):

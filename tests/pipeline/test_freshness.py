@@ -136,10 +136,11 @@ def test_new_published_figures_are_held_against_every_target_without_measuring(p
 
 
 def test_a_quick_run_leaves_a_full_run_current(project):
-    expect(run_here(project, scale="full"), 0)
+    full = expect(run_here(project, scale="full", backends="wgpu,strict"), 0)
+    assert measured(full) == ["tiny on wgpu"]
     expect(run_here(project), 0)
-    (full,) = project.glob("evidence/runs/*-full/tiny/summary.json")
-    assert read(full)["verdict"] == "pass"
+    (summary,) = project.glob("evidence/runs/*-full/tiny/summary.json")
+    assert read(summary)["verdict"] == "pass"
     assert (project / "evidence/pages/tiny/full/index.html").exists()
     expect(cli(project, "verify", "evidence", "--source", "."), 0, "5 summaries")
 

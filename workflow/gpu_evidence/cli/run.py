@@ -1,6 +1,7 @@
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import SetupError
@@ -41,6 +42,7 @@ def _prepared(arguments: Sequence[str], scratch: Path) -> Iterator[str]:
             if word.startswith("-"):
                 option = word
             elif option == "--profile" and _is_bundled_only(word):
+                _require_executor(word)
                 word = str(PROFILES / word)
             elif option.startswith("--configfile"):
                 word = str(_as_utf8(Path(word), scratch))
@@ -51,6 +53,11 @@ def _is_bundled_only(name: str) -> bool:
     """`--profile slurm` works from any folder, unless the user has a profile of that name."""
     own = (Path(name), Path.home() / ".config/snakemake" / name)
     return (PROFILES / name).is_dir() and not any(path.exists() for path in own)
+
+
+def _require_executor(profile: str) -> None:
+    if profile == "slurm" and not find_spec("snakemake_executor_plugin_slurm"):
+        raise SetupError("Slurm needs Snakemake's plugin: install the extra `gpu-evidence[slurm]`")
 
 
 def _as_utf8(config: Path, scratch: Path) -> Path:

@@ -4,7 +4,7 @@ from ..errors import SetupError
 from ..evidence.importing import import_runs, remove_runs
 from ..experiment.folder import find_experiments
 from ..paths import BUNDLED_EXPERIMENTS
-from ..pipeline.settings import read_settings
+from ..pipeline.settings import DEADLINE, read_settings
 from ..report.verdicts import printable, verdict_table
 from .options import EVIDENCE
 
@@ -18,6 +18,7 @@ def import_(
     target: tuple[str, ...] = (),
     label: str | None = None,
     replace: bool = False,
+    deadline: float = DEADLINE,
 ) -> int:
     """Judge someone else's runs again, and add them to the evidence as targets.
 
@@ -35,10 +36,14 @@ def import_(
         A new label for the runs, which becomes part of the target's name.
     replace
         Replace runs that are already there.
+    deadline
+        Seconds for one reference or judge.
     """
-    read_settings({"label": label})
+    read_settings({"label": label, "deadline": deadline})
     found = find_experiments(source or BUNDLED_EXPERIMENTS)
-    added, notes = import_runs(path, evidence, found, targets=target, label=label, replace=replace)
+    added, notes = import_runs(
+        path, evidence, found, targets=target, label=label, replace=replace, deadline=deadline
+    )
     print(verdict_table(added) if added else "All of these runs are there already.\n", end="")
     for note in notes:
         print(printable(note))

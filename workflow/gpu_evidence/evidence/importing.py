@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import SetupError, unknown
 from ..experiment.folder import ExperimentFolder
 from ..judge.saved import read_run
+from ..pipeline.settings import DEADLINE
 from .admission import outdated, put_run
 from .currency import Head
 from .documents import read_json, write_json
@@ -29,6 +30,7 @@ def import_runs(
     targets: Sequence[str] = (),
     label: str | None = None,
     replace: bool = False,
+    deadline: float = DEADLINE,
 ) -> tuple[dict[str, Summary], list[str]]:
     """All or nothing. Returns the summaries of the runs that were not there already, and notes."""
     with editing(evidence) as draft:
@@ -42,7 +44,7 @@ def import_runs(
         references = (file for file in unpacked.glob(f"*/{ARRAYS}") if file.parent not in records)
         draft.other_references |= {file_hash(file): file for file in references}
         draft.refuse_damage()
-        reconciler, added = Reconciler(draft, found), list[str]()
+        reconciler, added = Reconciler(draft, found, deadline), list[str]()
         for folder, record in records.items():
             if targets and record.target not in targets:
                 continue

@@ -64,7 +64,7 @@ def _is_fixed(evidence: Path) -> bool:
     """Whether the folder cannot be renamed: a mount, or the only place that we may write to."""
     if not evidence.is_dir():
         return False
-    if evidence.is_mount() or not os.access(evidence.parent, os.W_OK):
+    if os.path.ismount(evidence) or not os.access(evidence.parent, os.W_OK):
         return True
     # Only the system's table shows a folder that is mounted from the same file system.
     mounts = (partition.mountpoint for partition in psutil.disk_partitions(all=True))

@@ -42,6 +42,8 @@ _READS_DATA = ("importlib.resources", "matplotlib.image", "matplotlib.pyplot")
 _READS_FOR_THE_AUTHOR = ("gpu_evidence.api.", "gpu_evidence.experiment.site")
 _READS_THROUGH_PYTHON = {"gpu_evidence", "numpy", "pandas", "matplotlib", "PIL", "scipy"}
 
+_FIRST_PATH = list(sys.path)
+
 _active: list["Trace"] = []
 _own_modules: set[str] = set()
 _noting = threading.local()
@@ -67,7 +69,8 @@ class Trace:
 
     def note_module(self, name: str, file: Path) -> None:
         """By its name where that finds it, so that a change of PYTHONPATH is noticed too."""
-        with _unobserved():
+        # A folder that the experiment itself adds to the path is unknown to whoever checks later.
+        with _unobserved(), _replaced(sys, "path", _FIRST_PATH):
             found = find_module(name)
         if found and found.origin == str(file):
             self.note(f"module:{name}")
@@ -121,7 +124,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     trace = _active[-1]
     if event in _UNSEEN_EVENTS and _asked_by_the_author(directly=True):
         trace.note(UNSEEN)
-    elif event == "tempfile.mkdtemp":
+    elif event in ("tempfile.mkdtemp", "tempfile.mkstemp"):
         trace.note_path("file", _absolute(arguments[0]), writing=True)
     elif event == "import" and arguments[1] and not _is_installed(arguments[1]):
         # Only a compiled extension is reported with its file.
@@ -169,12 +172,14 @@ def _asked_by_the_author(directly: bool = False) -> bool:
         package = module.partition(".")[0]
         if package.startswith(PACKAGE) or not _is_library(frame.f_code.co_filename):
             return True
-        if package in _MACHINERY and not module.startswith(_READS_DATA):
+        reads_data = module.startswith(_READS_DATA) or frame.f_code.co_name == "get_data"
+        if package in _MACHINERY and not reads_data:
             return False
         if package == "gpu_evidence" and module != __name__:
             return not directly and module.startswith(_READS_FOR_THE_AUTHOR)
         frame = frame.f_back
-    return False
+    # Our threads have frames of ours, so this is one such as `pool.map(np.load, files)` starts.
+    return threading.current_thread() is not threading.main_thread()
 
 
 def _is_library(file: str) -> bool:

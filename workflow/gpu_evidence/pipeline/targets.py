@@ -30,20 +30,25 @@ def wanted_summaries(
     """`prefix` is the folder in which a module's outputs lie; the paths leave it out."""
     chosen = select(found, tuple(names))
     _check_evidence(Path(settings.evidence), found.values())
-    measured = [folder for folder in chosen if backends_for(folder, settings.backends)]
+    measured = [folder for folder in chosen if _backends(settings, folder)]
     idle = [folder.name for folder in chosen if folder not in measured]
     if idle and (names or not measured):
-        listed = ",".join(settings.backends)
-        raise SetupError(f"backends={listed} has nothing to measure in {', '.join(idle)}")
+        listed, where = ",".join(settings.backends), f"{', '.join(idle)} at scale={settings.scale}"
+        raise SetupError(f"backends={listed} has nothing to measure in {where}")
     summaries = []
     for folder in measured:
         read_readme(folder.path, folder.name)
         build = _build(settings, folder, prefix / BUILD / settings.scale / folder.name)
         judge = _judge(folder, build)
-        backends = backends_for(folder, settings.backends)
+        backends = _backends(settings, folder)
         runs = (_run(settings, folder, build, backend, on_cluster) for backend in backends)
         summaries += [judge / REFERENCE, *(judge / run.name for run in runs)]
     return [summary.relative_to(prefix) for summary in summaries]
+
+
+def _backends(settings: Settings, folder: ExperimentFolder) -> list[Backend]:
+    backends = backends_for(folder, settings.backends)
+    return [backend for backend in backends if settings.scale == "quick" or not backend.quick_only]
 
 
 def _check_evidence(evidence: Path, folders: Iterable[ExperimentFolder]) -> None:

@@ -71,7 +71,7 @@ def allowed_error(
     return allowed
 
 
-def _in_ulps(count: Array, size: Array, floats: np.finfo[np.floating]) -> Array:
+def _in_ulps(count: Array, size: Array, floats: "np.finfo[np.floating]") -> Array:
     smallest = float(floats.smallest_normal)
     _, exponent = np.frexp(np.maximum(size, smallest))
     step = np.ldexp(1.0, exponent - 1 - floats.nmant)

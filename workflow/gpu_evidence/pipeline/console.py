@@ -62,7 +62,8 @@ class Console(logging.Filter):
         if _OUR_COMMAND not in str(failure.shellcmd):
             self._others_failed = True
             return False
-        (log,), words = failure.log, ""
+        # An executor may list logs of its own after the rule's.
+        log, words = failure.log[0], ""
         with suppress(OSError):
             words = Path(log).read_text("utf-8", "replace")
         _, marker, error = words.rpartition("ERROR in ")

@@ -100,7 +100,7 @@ def test_the_oldest_dependencies_run_every_command(tmp_path):
         "timings t.csv",
     ):
         gpu_evidence = (venv / "bin/python", "-m", "gpu_evidence", *command.split())
-        support.expect(support.call(*gpu_evidence, cwd=tmp_path), 0)
+        support.expect(support.call(*gpu_evidence, cwd=tmp_path, timeout=200), 0)
 
 
 @pytest.mark.slow

@@ -107,7 +107,8 @@ def without_line_ends(data: bytes) -> bytes:
 
 
 def _named_by(file: Path, home: Path) -> Iterator[Path]:
-    if file.suffix != ".py":
+    # Parsing is most of what a run with nothing to do costs. Only `..` leads out of the folder.
+    if file.suffix != ".py" or (file.parent == home and b".." not in file.read_bytes()):
         return
     for statement in imports_in(parse(file)):
         yield from imported_files(file, statement)

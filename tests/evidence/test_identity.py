@@ -140,6 +140,32 @@ def test_another_process_is_asked_again_every_time(build, tmp_path):
     assert build(factor)[0].identity.sources != first.identity.sources
 
 
+def test_a_walkthrough_is_its_steps_and_its_files(tmp_path):
+    def build():
+        (output := tmp_path / str(len(list(tmp_path.iterdir())))).mkdir()
+        return build_reference(ExperimentFolder(home), "quick", output, None, 60)
+
+    home = tmp_path / "app"
+    write_experiment(home / "site", index_html="<p>\n")
+    write_experiment(
+        home,
+        experiment_py="import gpu_evidence.api as ge\n"
+        "experiment = ge.Experiment(reference=lambda scale: {}, judge=lambda *_: [])",
+        walkthrough_py="import gpu_evidence.api as ge\n"
+        "walkthrough = ge.Walkthrough(folder='site', steps=[ge.Click('#a')])",
+    )
+    first = build()
+    edit(home / "walkthrough.py", "import gpu", "# A comment.\nimport gpu")
+    (home / "site/index.html").write_bytes(b"<p>\r\n")
+    assert build().identity.program == first.identity.program
+    assert still_hold(first.inputs, ExperimentFolder(home))
+    write_experiment(home / "site", new_js="")
+    assert not still_hold(first.inputs, ExperimentFolder(home))
+    second = build()
+    edit(home / "walkthrough.py", "#a", "#b")
+    assert len({built.identity.program for built in (first, second, build())}) == 3
+
+
 FILES = {
     "experiment_py": '''
         """Words."""

@@ -17,7 +17,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..paths import LIBRARY
-from .folder import ExperimentFolder
+from .folder import ExperimentFolder, files_under
 from .inputs import UNSEEN, Inputs, data_inputs, find_module, path_input, state_of
 from .loader import PACKAGE, forget_experiments
 
@@ -175,7 +175,7 @@ def _asked_by_the_author(directly: bool = False) -> bool:
         reads_data = module.startswith(_READS_DATA) or frame.f_code.co_name == "get_data"
         if package in _MACHINERY and not reads_data:
             return False
-        if package == "gpu_evidence" and module != __name__:
+        if package == "gpu_evidence" and module not in (__name__, files_under.__module__):
             return not directly and module.startswith(_READS_FOR_THE_AUTHOR)
         frame = frame.f_back
     # Our threads have frames of ours, so this is one such as `pool.map(np.load, files)` starts.

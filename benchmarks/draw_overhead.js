@@ -31,8 +31,8 @@
     return 1000 * Math.round(1000 * taken);
   }
 
-  const stopwatch = new Stopwatch(calls, variant, 0, true);
-  const arms = [bare, async () => Number((await stopwatch.sample(passes))[0]), bare];
+  const stopwatch = new Stopwatch(calls, 0, true);
+  const arms = [bare, async () => Number((await stopwatch.sample(variant, passes))[0]), bare];
   const times = [];
   for (const arm of order) times.push(await arms[arm]());
   await player.device.raiseErrors();

@@ -4,6 +4,7 @@ Both encode and submit the 4,096 draws of `instancing` on one device, in interle
 the bare loop timed twice as an A/A control. Run with `python benchmarks/draw_overhead.py`.
 """
 
+from itertools import permutations
 from pathlib import Path
 from time import perf_counter_ns
 
@@ -24,7 +25,7 @@ from gpu_evidence.paths import BUNDLED_EXPERIMENTS
 from gpu_evidence.pipeline.machine_lock import machine_lock
 from gpu_evidence.pipeline.settings import Settings
 from gpu_evidence.program.schema import Program, Time, Variant
-from gpu_evidence.timing.protocol import schedule
+from gpu_evidence.backends.native.stopwatch import Stopwatch
 
 DRAWS = 4096
 # One pass spans only some 25 steps of a browser's clock.
@@ -32,7 +33,7 @@ PASSES = 6
 WARMUP_ROUNDS, ROUNDS = 6, 60
 MARGIN = 0.1
 ARMS = BARE, PLAYER, BARE_AGAIN = range(3)
-ORDER = schedule(len(ARMS), WARMUP_ROUNDS + ROUNDS)
+ORDER = np.ravel([*permutations(ARMS)] * ((WARMUP_ROUNDS + ROUNDS) // 6)).tolist()
 
 
 def main() -> None:
@@ -88,8 +89,8 @@ def in_wgpu(program: Program, variant: Variant) -> tuple[str, list[int]]:
         device.queue.on_submitted_work_done_sync()
         return taken
 
-    stopwatch = player.stopwatch(variant, stamps=0, batched=True)
-    times = [stopwatch.sample(PASSES)[0] if arm == PLAYER else bare() for arm in ORDER]
+    stopwatch = Stopwatch(player.calls, stamps=0, batched=True)
+    times = [stopwatch.sample(variant, PASSES)[0] if arm == PLAYER else bare() for arm in ORDER]
     return adapter.identity.name, times
 
 

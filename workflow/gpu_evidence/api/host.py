@@ -22,13 +22,15 @@ class HostVariant:
     _: KW_ONLY
     items: int | None = None
     bytes: int | None = None
+    unit: str = "items"
 
 
 @dataclass(frozen=True)
 class ClockedVariant:
     """Work with a clock of its own: `batch(repeats)` returns the nanoseconds that it took.
 
-    `outputs` is called and saved after the last batch.
+    `outputs` is called and saved after the last batch. `move` is called between blocks of rounds,
+    to put the work's buffers elsewhere in memory.
     """
 
     batch: Callable[[int], float]
@@ -36,7 +38,9 @@ class ClockedVariant:
     _: KW_ONLY
     items: int | None = None
     bytes: int | None = None
+    unit: str = "items"
     resets: bool = False
+    move: Callable[[], None] | None = None
 
 
 class Gpu(Protocol):

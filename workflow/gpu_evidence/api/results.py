@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import unknown
 from ..evidence.record import CaseRecord, Record, Scale
 from ..timing.comparison import Comparison
-from ..timing.samples import Samples
+from ..timing.samples import Samples, probes_name
 from .resources import Array
 
 
@@ -74,7 +74,9 @@ class CaseResult:
     def comparison(self, name: str) -> Comparison:
         """The result of a `Compare` step. Its verdicts reach the summary without being yielded."""
         title = name if name == self.name else f"{self.name}/{name}"
-        return Comparison(title, self.samples(name), self._saved.timed[name], self._run.software)
+        probes = self._run.arrays.get(f"{self.name}/{probes_name(name)}")
+        samples, timed = self.samples(name), self._saved.timed[name]
+        return Comparison(title, samples, timed, self._run.software, probes)
 
 
 class Run:

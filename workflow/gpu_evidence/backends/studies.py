@@ -1,6 +1,7 @@
 """Measures a study: Python code that times the CPU, or a peer beside our own kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from time import perf_counter_ns
 
 import numpy as np
@@ -16,11 +17,21 @@ from ..experiment.reference import read_only
 from ..experiment.slicing import study_code
 from ..experiment.tracing import following
 from ..pipeline.settings import Settings
-from ..timing.protocol import comparison_paces
-from ..timing.sampling import Sampler, take_samples
+from ..timing.protocol import MOST_REPEATS, Pace, comparison_paces
+from ..timing.samples import probes_name
+from ..timing.sampling import calibrate, take_samples
 from . import machine
 from .assignment import Announce, Assignment
 from .table import BACKENDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannedVariant(ge.ClockedVariant):
+    """What `bench.gpu().timed` makes of a plan's variant."""
+
+    most_repeats: int
+    carried: str
+    probe: Callable[[int, int, Pace], list[list[int]]]
 
 
 def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
@@ -65,22 +76,31 @@ class _Bench:
         rounds: int = 60,
     ) -> None:
         clocked = {label: _clocked(variant) for label, variant in variants.items()}
-        pace, short, warmups = comparison_paces(len(clocked), rounds, margin)
-        declared = [TimedVariant(label, v.items, v.bytes, v.resets) for label, v in clocked.items()]
-        timed = self._case(case).timed[name] = Timed(declared, "host", margin, warmups)
+        pace, short = comparison_paces(len(clocked), rounds, margin)
+        if self._record.adapter.software and self._record.scale == "quick":
+            pace = short
+        planned = {label: v for label, v in clocked.items() if isinstance(v, PlannedVariant)}
 
-        def save_outputs(index: int) -> None:
-            label = declared[index].name
+        def save_outputs(label: str) -> None:
             for output, array in clocked[label].outputs().items():
                 self.save(case, f"{name}/{label}/{output}", array)
 
-        if self._record.adapter.software and self._record.scale == "quick":
-            pace = short
-        samplers = [_sampler(variant) for variant in clocked.values()]
-        self.save(
-            case,
-            name,
-            take_samples(timed, samplers, pace, 1, batched=True, after_last=save_outputs),
+        arms = _Arms(clocked, save_outputs)
+        most = min((variant.most_repeats for variant in planned.values()), default=MOST_REPEATS)
+        repeats = calibrate(arms, pace, 1, most, on_cpu=False)
+        table, warmups = take_samples(arms, pace, repeats)
+        self.save(case, name, table)
+        arm_of = list(clocked).index
+        if probes := [r for n, v in planned.items() for r in v.probe(arm_of(n), repeats, pace)]:
+            self.save(case, probes_name(name), np.array(probes, np.uint64))
+        by_the_wall = all(isinstance(variant, ge.HostVariant) for variant in variants.values())
+        self._case(case).timed[name] = Timed(
+            [TimedVariant(n, v.items, v.bytes, v.resets, v.unit) for n, v in clocked.items()],
+            "wall" if by_the_wall else "host",
+            margin,
+            warmups,
+            pace.blocks,
+            {label: variant.carried for label, variant in planned.items() if variant.carried},
         )
 
     def gpu(self, features: Sequence[str] = (), limits: Mapping[str, int] | None = None) -> ge.Gpu:
@@ -115,13 +135,33 @@ def _clocked(variant: ge.HostVariant | ge.ClockedVariant) -> ge.ClockedVariant:
             outputs = variant.work()
         return perf_counter_ns() - start
 
-    return ge.ClockedVariant(batch, lambda: outputs, items=variant.items, bytes=variant.bytes)
+    return ge.ClockedVariant(batch, lambda: outputs, items=variant.items, bytes=variant.bytes, unit=variant.unit)
 
 
-def _sampler(variant: ge.ClockedVariant) -> Sampler:
-    def sample(repeats: int) -> list[int]:
+class _Arms:
+    """The A/A control is the first variant itself, as Python code has no buffers to copy."""
+
+    def __init__(
+        self, variants: Mapping[str, ge.ClockedVariant], save_outputs: Callable[[str], None]
+    ) -> None:
+        self._labels, self._variants = list(variants), list(variants.values())
+        self._save_outputs = save_outputs
+        self.count = len(variants)
+        self.legal: Sequence[int] = range(self.count)
+
+    def sample(self, arm: int, repeats: int) -> list[int]:
         start = perf_counter_ns()
-        took = variant.batch(repeats)
-        return [0, perf_counter_ns() - start, 0, round(took)]
+        took = self._variants[arm % self.count].batch(repeats)
+        # A clock that ran backwards reads zero, which gives no verdict.
+        return [0, perf_counter_ns() - start, 0, max(round(took), 0)]
 
-    return sample
+    def move(self) -> None:
+        for move in dict.fromkeys(variant.move for variant in self._variants):
+            if move:
+                move()
+
+    def before_last(self, variant: int) -> None:
+        """A variant's `outputs` sees to that."""
+
+    def after_last(self, variant: int) -> None:
+        self._save_outputs(self._labels[variant])

@@ -53,16 +53,23 @@ class TimedVariant(Struct, frozen=True):
     items: int | None = None
     bytes: int | None = None
     resets: bool = False
+    unit: Text = "items"
 
 
 class Timed(Struct, frozen=True):
     """Explains a table of samples. Without a margin there is no verdict to give."""
 
     variants: Annotated[list[TimedVariant], Meta(min_length=1, max_length=64)]
-    quantity: Literal["gpu", "encode", "host"] = "gpu"
+    quantity: Literal["gpu", "encode", "host", "wall"] = "gpu"
     margin: Annotated[float, Meta(gt=0, lt=1)] | None = None
     warmups: Annotated[int, Meta(ge=0)] = 0
     """How many rows at the top of the table are warm-ups."""
+    blocks: list[Annotated[int, Meta(gt=0)]] = field(default_factory=list)
+    """How many rounds followed each move of the buffers. Empty if they never moved."""
+    carried: dict[str, Text] = field(default_factory=dict)
+    """By variant, the buffers in which one repeat may read what an earlier one wrote."""
+    refused: dict[str, Text] = field(default_factory=dict)
+    """The variants that WebGPU would not run, each with its error."""
 
 
 class CaseRecord(Struct):

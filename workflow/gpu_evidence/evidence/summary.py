@@ -57,6 +57,7 @@ class VariantTime(Struct, frozen=True):
     wait_ns: float | None = None
     items_per_second: float | None = None
     bytes_per_second: float | None = None
+    unit: str = "items"
 
 
 class Interval(Struct, frozen=True):
@@ -70,6 +71,7 @@ class Timing(Struct, frozen=True, kw_only=True):
 
     name: str
     verdict: Speed
+    sentence: str = ""
     reason: str
     ratio: float | None = None
     low: float | None = None
@@ -83,6 +85,27 @@ class Timing(Struct, frozen=True, kw_only=True):
     reset_inside: bool = False
     aa: Interval | None = None
     note: str = ""
+
+
+class Rank(Struct, frozen=True):
+    """A variant's time over the best one's, with its 95% interval."""
+
+    variant: str
+    median_ns: float | None = None
+    throughput: str = ""
+    ratio: float | None = None
+    low: float | None = None
+    high: float | None = None
+    among_best: bool = False
+    """It is the best, or cannot be told from it."""
+    excluded: str = ""
+    """Why it has no rank."""
+
+
+class Ranking(Struct, frozen=True):
+    name: str
+    sentence: str
+    rows: list[Rank]
 
 
 class PictureFile(Struct, frozen=True):
@@ -108,6 +131,7 @@ class Summary(Struct, kw_only=True):
     """The optional cases that did not run, each with what the adapter lacks."""
     figures: dict[str, Any] = field(default_factory=dict)
     timings: list[Timing] = field(default_factory=list)
+    rankings: list[Ranking] = field(default_factory=list)
     pictures: list[PictureFile] = field(default_factory=list)
     failed_before: list[str] = field(default_factory=list)
     """Of an outdated run, the checks that it failed when it was last judged."""

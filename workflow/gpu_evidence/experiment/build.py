@@ -39,7 +39,8 @@ class Build:
             return site_files(folder, self.walkthrough, self.reference)
 
 
-def build(experiment: LoadedExperiment, reference: ge.Reference) -> Build:
+def build(experiment: LoadedExperiment, reference: ge.Reference, *, timed: bool = True) -> Build:
+    """Without `timed`, each compared variant runs once."""
     folder, plan = experiment.folder, experiment.definition.plan
     if folder and folder.has("walkthrough.py"):
         walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
@@ -47,5 +48,5 @@ def build(experiment: LoadedExperiment, reference: ge.Reference) -> Build:
     if not plan:
         raise SetupError(f"{experiment.name} needs a `plan`, or a walkthrough.py for its own page")
     with explained(folder):
-        program = compile_plan(plan(reference), experiment.name, reference.scale, experiment.root)
+        program = compile_plan(plan(reference), experiment.name, reference.scale, experiment.root, timed=timed)
     return Build(experiment, reference, program)

@@ -16,6 +16,7 @@ from .reproduction import reproduced
 from .sensitivity import sensitivity_findings
 from .soundness import coverage_check, measurement_checks
 from .stream import checks_of
+from .timings import add_timings
 from .tally import Tally, absent
 
 Judge = Callable[[ge.Reference, ge.Run], ge.Findings]
@@ -61,10 +62,6 @@ def judge_run(
         tally.add(coverage_check(run, summary, len(summary.checks) - general))
     name_suspects(summary, run)
     tally.hear(lambda: hazard_findings(run, experiment.definition.accepted, whole=whole))
-    if timed and backend.takes_times:
-        tally.hear(lambda: _timings(run, tally.comparisons))
-    else:
-        summary.timings = []
     tally.hear(lambda: reproduced(published, summary.figures))
     if not backend.study:
         summary.figures = base.figures | summary.figures
@@ -77,12 +74,11 @@ def judge_run(
     if spoil and whole and backend.finds_hazards and not summary.failures():
         stream = partial(check_stream(experiment, reference), controls=True)
         tally.hear(lambda: sensitivity_findings(stream, run, summary.remarks))
+    if timed and backend.takes_times:
+        tally.hear(lambda: add_timings(tally, run, partial(judge, reference)))
+    else:
+        summary.timings = []
     tally.close()
-
-    if any(not check.passed for check in summary.checks):
-        summary.timings = [without_verdict(timing, CHECKS_FAILED) for timing in summary.timings]
-    if run.software:
-        summary.timings = [replace(timing, note=SOFTWARE_NOTE) for timing in summary.timings]
     return tally
 
 
@@ -134,12 +130,3 @@ def _with_advice(findings: ge.Findings, run: ge.Run) -> ge.Findings:
                 finding = dataclasses.replace(finding, detail=f"{finding.detail}\n{advice}")
                 apart.clear()
         yield finding
-
-
-def _timings(run: ge.Run, comparisons: list[ge.Comparison]) -> Iterator[ge.Timing]:
-    for case in run.record.cases:
-        for name, timed in case.timed.items():
-            if timed.margin and name in run[case.name]:
-                comparison = run[case.name].comparison(name)
-                yield from comparison.timings()
-                comparisons.append(comparison)

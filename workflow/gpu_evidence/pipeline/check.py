@@ -36,9 +36,7 @@ def check_experiment(
         else:
             assert isinstance(given, ge.Experiment)
             experiment = LoadedExperiment("experiment", given)
-        built = build(experiment, compute_reference(experiment, settings.scale))
-        if built.program:
-            built = replace(built, program=without_times(built.program))
+        built = build(experiment, compute_reference(experiment, settings.scale), timed=False)
         base = judge_reference(experiment, built.reference).summary
         if cases:
             summaries = _check_cases(built, base, cases, settings, chosen)

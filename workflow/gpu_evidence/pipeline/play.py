@@ -22,7 +22,7 @@ def play_plan(plan: ge.Plan, settings: Settings, name: str) -> dict[str, dict[st
         raise SetupError(f"the backend {name} runs a study, and plays no plan")
     warm_up([backend.name], settings)
     with explained(None):
-        program = without_times(compile_plan(plan, "plan", settings.scale, Path.cwd()))
+        program = compile_plan(plan, "plan", settings.scale, Path.cwd(), timed=False)
     page = {}
     if backend.is_browser:
         from ..experiment.page import page_files

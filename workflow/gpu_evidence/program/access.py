@@ -22,6 +22,8 @@ class Access:
     """It is wholly replaced, perhaps written, copied or read back, or only an input to shaders."""
     by: object = None
     """The pipeline that may write it, what is copied into it, or `ZEROS`."""
+    binding: tuple[int, int] | None = None
+    """Where that pipeline has it: group and binding."""
 
     @property
     def writes(self) -> bool:
@@ -36,6 +38,13 @@ def accesses(table: ObjectTable, steps: Iterable[object]) -> list[Access]:
 
 def variant_accesses(table: ObjectTable, variant: ge.Variant) -> list[Access]:
     return accesses(table, [*variant.setup, *variant.reset, *variant.work, *variant.reads])
+
+
+def by_memory(found: Iterable[Access]) -> dict[Memory, list[Access]]:
+    grouped: dict[Memory, list[Access]] = {}
+    for access in found:
+        grouped.setdefault(access.memory, []).append(access)
+    return grouped
 
 
 def _of_step(table: ObjectTable, step: object) -> Iterator[Access]:
@@ -76,11 +85,12 @@ def _of_step(table: ObjectTable, step: object) -> Iterator[Access]:
 
 def _of_pass(table: ObjectTable, command: ge.RenderPass) -> Iterator[Access]:
     yield from accesses(table, command.draws)
+    draws = [d for part in command.draws for d in getattr(part, "draws", [part])]
     targets: list[tuple[object, bool]] = [(command.occlusion, False)]
     targets.append((command.depth, None not in (command.depth_clear, command.stencil_clear)))
     for colour in command.colours:
         targets += [(colour.texture, colour.clear is not None), (colour.resolve, True)]
-    first = next((draw.pipeline for draw in command.draws if isinstance(draw, ge.Draw)), None)
+    first = draws[0].pipeline if draws else None
     for target, cleared in targets:
         texture = _memory(target)
         flat = isinstance(texture, ge.Texture) and texture.layers == texture.mip_levels == 1
@@ -98,7 +108,7 @@ def _bound(
         for binding, resource in entries.items():
             memory = _memory(resource)
             if "STORAGE" in getattr(memory, "usage", "") and (group, binding) not in inputs:
-                yield Access(memory, "may write", pipeline)
+                yield Access(memory, "may write", pipeline, (group, binding))
             else:
                 yield Access(memory, "consults")
 

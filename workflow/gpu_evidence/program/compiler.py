@@ -8,19 +8,20 @@ from ..errors import SetupError, unknown
 from . import schema
 from .access import Access, accesses
 from .commands import submission, write
-from .leftovers import BetweenCases, between_variants
+from .edits import without_times
+from .leftovers import BetweenCases
 from .objects import ObjectTable, expect_a
 from .reads import read_step
 from .resources import canvas_handle
-from .timings import compare_step, sample_step
+from .timings import compare_step, make_fair, sample_step
 from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, FEATURES
 
 
-def compile_plan(plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path) -> schema.Program:
-    """Messages name files from `root`."""
+def compile_plan(plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path, *, timed: bool = True) -> schema.Program:
+    """Messages name files from `root`. Without `timed`, each compared variant runs once."""
     if not isinstance(plan, ge.Plan) or not plan.cases:
         raise SetupError(f"{experiment}: `plan` must return a ge.Plan with cases")
-    compiler = Compiler(root, scale)
+    compiler = Compiler(root, scale, timed)
     table, cases, last_user = compiler.table, [], {}
     for case in plan.cases:
         if not isinstance(case, ge.Case):
@@ -34,7 +35,7 @@ def compile_plan(plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path) ->
         last_user[handle].release.append(handle)
     actions = {name: compiler.steps(steps) for name, steps in plan.actions.items()}
     assets = {name: table.block(array) for name, array in plan.assets.items()}
-    return schema.Program(
+    program = schema.Program(
         experiment=experiment,
         scale=scale,
         cases=cases,
@@ -44,12 +45,13 @@ def compile_plan(plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path) ->
         assets=assets,
         data=bytes(table.data),
     )
+    return program if timed else without_times(program)
 
 
 class Compiler:
-    def __init__(self, root: Path, scale: ge.Scale) -> None:
+    def __init__(self, root: Path, scale: ge.Scale, timed: bool = True) -> None:
         self.table = ObjectTable(root)
-        self._scale = scale
+        self._scale, self._timed = scale, timed
         self._between_cases = BetweenCases(self.table)
         self._scope = ""
         self._infinities: list[str] = []
@@ -118,7 +120,9 @@ class Compiler:
                     software_keep = keep
                 calls = submission(self.table, commands)
                 return schema.Frames(name, calls, int(drop), int(keep), int(software_keep))
-            case ge.Compare():
+            case ge.Compare(_, variants):
+                if not variants or not all(variant.reads for variant in variants.values()):
+                    raise ValueError("every variant needs `reads`, so that its output is checked")
                 return compare_step(self.table, step, self._scale, self._read)
             case ge.Sample():
                 return sample_step(self.table, step, self._scale, self._read)
@@ -136,10 +140,9 @@ class Compiler:
     ) -> None:
         for step, time in zip(steps, compiled, strict=True):
             if isinstance(step, ge.Compare | ge.Sample) and isinstance(time, schema.Time):
-                variants = list(step.variants.values())
-                time.save, restores = between_variants(self.table, variants, earlier)
-                for variant, restore in zip(time.variants, restores, strict=True):
-                    variant.restore = restore
+                variants, for_verdicts = list(step.variants.values()), time.batched and self._timed
+                with self.table.blame(step):
+                    make_fair(self.table, time, variants, earlier, for_verdicts=for_verdicts)
             earlier = [] if isinstance(step, ge.Recover) else earlier + accesses(self.table, [step])
 
     def _claim(self, name: str) -> str:

@@ -46,10 +46,8 @@ def _untimed(steps: list[Step]) -> list[Step]:
     for step in steps:
         if isinstance(step, Time):
             pace = Pace(list(range(len(step.variants)))) if step.batched else step.software_pace
-            timed = replace(step.timed, warmups=0)
-            step = replace(
-                step, timed=timed, pace=pace, software_pace=pace, stamps=0, batched=False
-            )
+            variants = [replace(variant, probe=None) for variant in step.variants]
+            step = Time(step.name, step.timed, variants, pace, pace, 0, False, step.save, place=step.place)
         elif isinstance(step, ExpectError):
             step = replace(step, steps=_untimed(step.steps))
         untimed.append(step)

@@ -1,6 +1,7 @@
 """How the texels of each texture format lie in memory."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,17 @@ def texels_of(format: str, aspect: str = "all") -> Texels:
     if format.startswith(("bc", "etc2-", "eac-")):
         return Texels("uint8", 8 if format.startswith(_HALF_BLOCKS) else 16, (4, 4))
     return _depth_or_stencil(format, aspect)
+
+
+def level_size(size: Sequence[int], dimension: str, format: str, level: int) -> list[int]:
+    """Of a mip level. A compressed texture's small levels still take whole blocks."""
+    smaller = [max(int(side) >> level, 1) for side in size]
+    if dimension != "3d":
+        smaller[2] = int(size[2])
+    if not format.startswith(("depth", "stencil")):
+        for axis, block in enumerate(texels_of(format).block):
+            smaller[axis] += -smaller[axis] % block
+    return smaller
 
 
 def _depth_or_stencil(format: str, aspect: str) -> Texels:

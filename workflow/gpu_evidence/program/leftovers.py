@@ -1,18 +1,18 @@
 """Keeps a case or a variant from passing on what another left in a buffer or a texture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from .. import api as ge
 from ..errors import unknown
-from .access import ZEROS, Access, Memory, accesses, variant_accesses
-from .commands import submission
+from .access import ZEROS, Access, Memory, accesses, by_memory, variant_accesses
+from .copies import copy_whole, spare_for, submitted
 from .objects import ObjectTable
-from .resources import buffer_handle, texture_handle
-from .schema import Call, Case
-from .webgpu import BUFFER_USAGES, TEXTURE_USAGES
+from .resources import memory_handle
+from .schema import ENCODER, Call, Case, ref
+from .webgpu import BUFFER_USAGES
 
 
 class BetweenCases:
@@ -34,7 +34,7 @@ class BetweenCases:
         continued = self._continued_by(case)
         found = accesses(self._table, case.steps)
         needs, apart_from, renewed, kept = set(continued), set(), [], set()
-        for memory, own in _by_memory(found).items():
+        for memory, own in by_memory(found).items():
             writers = self._writers.get(memory)
             if not writers or own[0].how == "replaces":
                 continue
@@ -51,7 +51,7 @@ class BetweenCases:
                 kept.add(memory)
             else:
                 apart_from.add(last)
-                renewed.append(_handle(self._table, memory))
+                renewed.append(memory_handle(self._table, memory))
                 writers.append(case.name)
                 self._as_declared.add(memory)
         for memory in {access.memory for access in found if access.writes}:
@@ -74,35 +74,58 @@ class BetweenCases:
         return f"the {type(memory).__name__} of {self._table.place(memory)}"
 
 
-def between_variants(
-    table: ObjectTable, variants: Sequence[ge.Variant], earlier: list[Access]
-) -> tuple[list[Call], list[list[Call]]]:
-    """Calls that save the state before a timing, and for each variant those that bring it back.
+class BetweenVariants:
+    """Saves the state before a timing, and brings parts of it back for each variant.
 
-    `earlier` is what the case has done so far. Only what a rival may have written is brought back.
+    `earlier` is what the case has done so far.
     """
-    own = [_by_memory(variant_accesses(table, variant)) for variant in variants]
-    before = _by_memory([access for access in earlier if access.writes])
-    rivals = {access.by for used in own for each in used.values() for access in each}
-    saves: list[ge.Command] = []
-    restorers: dict[Memory, list[ge.Command]] = {}
-    restores = []
-    for used in own:
-        commands = []
-        for memory, each in used.items():
-            others = (other.get(memory, []) for other in own if other is not used)
-            rehearsed = _only_rehearsed(before.get(memory, []), rivals) and all(
-                _writes(other[memory]) for other in own if memory in other
-            )
-            if each[0].how == "replaces" or not (rehearsed or any(map(_writes, others))):
-                continue
-            if memory not in restorers:
-                as_declared = rehearsed or memory not in before
-                saving, restorers[memory] = _keep_a_copy(table, memory, as_declared)
-                saves += saving
-            commands += restorers[memory]
-        restores.append(submission(table, commands) if commands else [])
-    return submission(table, saves) if saves else [], restores
+
+    def __init__(
+        self, table: ObjectTable, variants: Sequence[ge.Variant], earlier: list[Access]
+    ) -> None:
+        self._table = table
+        self._used = [by_memory(variant_accesses(table, variant)) for variant in variants]
+        self._before = by_memory(access for access in earlier if access.writes)
+        self._rivals = {a.by for used in self._used for each in used.values() for a in each}
+        self._restorers: dict[Memory, list[Call]] = {}
+        self._saving: list[Call] = []
+
+    def left_by_rivals(self, variant: int) -> list[Memory]:
+        others = [used for index, used in enumerate(self._used) if index != variant]
+        return [
+            memory
+            for memory in self._used[variant]
+            if self._is_rehearsed(memory) or any(_writes(used.get(memory, [])) for used in others)
+        ]
+
+    def restoring(self, variant: int, memories: Iterable[Memory]) -> list[Call]:
+        """What the variant replaces before anything else needs no restoring."""
+        needed = [m for m in memories if self._used[variant][m][0].how != "replaces"]
+        return submitted(call for memory in needed for call in self._restorer(memory))
+
+    def saving(self) -> list[Call]:
+        """For all that `restoring` has been asked for."""
+        return submitted(self._saving)
+
+    def _is_rehearsed(self, memory: Memory) -> bool:
+        users = (used[memory] for used in self._used if memory in used)
+        return _only_rehearsed(self._before.get(memory, []), self._rivals) and all(map(_writes, users))
+
+    def _restorer(self, memory: Memory) -> list[Call]:
+        if memory not in self._restorers:
+            table, handle = self._table, memory_handle(self._table, memory)
+            if _starts_as_zeros(memory) and (memory not in self._before or self._is_rehearsed(memory)):
+                table.descriptor_of(handle)["usage"] |= BUFFER_USAGES["COPY_DST"]
+                self._restorers[memory] = [Call(ENCODER, "clearBuffer", [ref(handle)])]
+                return self._restorers[memory]
+            spare = spare_for(table, handle, "before the timing")
+            if self._is_rehearsed(memory):
+                declared = replace(memory, label="", usage=f"{memory.usage} | COPY_SRC")
+                spare = memory_handle(table, declared)
+            else:
+                self._saving += copy_whole(table, handle, handle, spare)
+            self._restorers[memory] = copy_whole(table, handle, spare, handle)
+        return self._restorers[memory]
 
 
 def _only_rehearsed(writes: list[Access], rivals: set[object]) -> bool:
@@ -115,43 +138,5 @@ def _starts_as_zeros(memory: Memory) -> bool:
     return isinstance(memory, ge.Buffer) and not isinstance(memory.contents, np.ndarray)
 
 
-def _keep_a_copy(
-    table: ObjectTable, memory: Memory, as_declared: bool
-) -> tuple[list[ge.Command], list[ge.Command]]:
-    """The commands that save it, and those that restore it."""
-    usages = BUFFER_USAGES if isinstance(memory, ge.Buffer) else TEXTURE_USAGES
-    descriptor = table.descriptor_of(_handle(table, memory))
-    descriptor["usage"] |= usages["COPY_DST"] | usages["COPY_SRC"]
-    if isinstance(memory, ge.Buffer):
-        size = descriptor["size"]
-        if as_declared and _starts_as_zeros(memory):
-            return [], [ge.Clear(memory, 0, size)]
-        spare = ge.Buffer(memory.contents if as_declared else size, "COPY_SRC | COPY_DST")
-        saving: list[ge.Command] = [ge.Copy(memory, spare, size=size)]
-        restoring: list[ge.Command] = [ge.Copy(spare, memory, size=size)]
-    else:
-        twin = replace(memory, label="", usage=f"{memory.usage} | COPY_SRC | COPY_DST")
-        levels = [
-            (ge.Region(memory, mip_level=level), ge.Region(twin, mip_level=level))
-            for level in range(memory.mip_levels)
-        ]
-        saving = [ge.Copy(ours, copy) for ours, copy in levels]
-        restoring = [ge.Copy(copy, ours) for ours, copy in levels]
-    return [] if as_declared else saving, restoring
-
-
-def _by_memory(found: list[Access]) -> dict[Memory, list[Access]]:
-    grouped: dict[Memory, list[Access]] = {}
-    for access in found:
-        grouped.setdefault(access.memory, []).append(access)
-    return grouped
-
-
 def _writes(found: list[Access]) -> bool:
     return any(access.writes for access in found)
-
-
-def _handle(table: ObjectTable, memory: Memory) -> str:
-    if isinstance(memory, ge.Buffer):
-        return buffer_handle(table, memory)
-    return texture_handle(table, memory)

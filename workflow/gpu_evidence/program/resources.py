@@ -11,7 +11,7 @@ from ..api.located import Described
 from ..errors import unknown
 from ..experiment.places import short_name
 from .descriptors import check_fields, overlaid
-from .formats import Texels, texels_of
+from .formats import Texels, level_size, texels_of
 from .objects import ObjectTable, expect_a
 from .schema import CANVAS_FORMAT, DEVICE, PAGE, QUEUE, Call, Json, ShaderFile, ref
 from .webgpu import BUFFER_USAGES, TEXTURE_USAGES
@@ -45,6 +45,12 @@ def texture_handle(table: ObjectTable, texture: ge.Texture | ge.Canvas) -> str:
         lambda handle: [Call(canvas, "getCurrentTexture", [], handle)],
         lasting=False,
     )
+
+
+def memory_handle(table: ObjectTable, memory: ge.Buffer | ge.Texture) -> str:
+    if isinstance(memory, ge.Buffer):
+        return buffer_handle(table, memory)
+    return texture_handle(table, memory)
 
 
 def canvas_handle(table: ObjectTable, canvas: ge.Canvas) -> str:
@@ -179,16 +185,10 @@ class TexelRange:
 
 
 def mip_size(texture: ge.Texture, level: int) -> list[int]:
-    """A compressed texture's small levels still take whole blocks."""
     if not 0 <= level < texture.mip_levels:
         raise ValueError(f"the texture has no mip level {level}: see its `mip_levels`")
-    size = [max(int(side) >> level, 1) for side in (texture.width, texture.height, texture.layers)]
-    if texture.dimension != "3d":
-        size[2] = int(texture.layers)
-    if not texture.format.startswith(("depth", "stencil")):
-        for axis, block in enumerate(texels_of(texture.format).block):
-            size[axis] += -size[axis] % block
-    return size
+    size = [texture.width, texture.height, texture.layers]
+    return level_size(size, texture.dimension, texture.format, level)
 
 
 def write_texels(

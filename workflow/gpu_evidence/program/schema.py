@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ..evidence.record import Scale, Timed
-from ..timing.protocol import BATCHING, Pace
+from ..timing.protocol import BATCHING, PROBE_ORDER, Pace
 
 Json = dict[str, Any]
 
@@ -20,6 +20,8 @@ Json = dict[str, Any]
 DEVICE, QUEUE, PAGE, CANVAS_FORMAT = "@device", "@queue", "@page", "@canvasFormat"
 ENCODER, PASS = "@encoder", "@pass"
 """The command encoder and the pass that a compiled plan has open."""
+MOVED = "@moved"
+"""The new buffer or texture that a move makes and fills."""
 STAGING = "@staging"
 """The buffer that a `Read`'s calls make and fill."""
 
@@ -139,7 +141,7 @@ class Frames(_Step):
 class Variant(Struct):
     """A batch is `writes` repeated, then `before`, `body` repeated, and `after`, which submits.
 
-    `setup` comes before each batch. `restore` comes before the last one, which `reads` follow.
+    `renew` and `setup` come before each batch. `restore` comes before the last one, which `reads` follow.
     """
 
     setup: list[Call]
@@ -149,6 +151,21 @@ class Variant(Struct):
     after: list[Call]
     reads: list[Read]
     restore: list[Call] = field(default_factory=list)
+    renew: list[Call] = field(default_factory=list)
+    probe: "Probe | None" = None
+
+
+class Probe(Struct, tag=True):
+    """Times a variant on what its first repeat saw, and on what its last one left."""
+
+    carried: str
+    """Names the buffers, for a message."""
+    keep_fresh: list[Call]
+    keep_used: list[Call]
+    fresh: Variant
+    used: Variant
+    spares: list[str]
+    most_repeats: int
 
 
 class Time(_Step):
@@ -166,7 +183,15 @@ class Time(_Step):
     stamps: int
     batched: bool
     save: list[Call] = field(default_factory=list)
-    """Comes first, and keeps what the variants' `restore` brings back."""
+    """Comes first, and keeps what the variants' `restore` and `renew` bring back."""
+    most_repeats: int = 1
+    twin: Variant | None = None
+    """The A/A control, if it is not simply the first variant."""
+    twin_filling: list[Call] = field(default_factory=list)
+    moves: dict[str, list[Call]] = field(default_factory=dict)
+    """By handle, the calls that make `MOVED`, which then takes that object's place."""
+    holders: list[str] = field(default_factory=list)
+    """The objects that have to be made again after a move."""
 
 
 Step = Calls | Read | Repeat | ExpectError | Recover | Screenshot | Frames | Time
@@ -202,7 +227,7 @@ class Program(Struct, kw_only=True, dict=True):
     data: bytes = b""
     actions: dict[str, list[Step]] = field(default_factory=dict)
     assets: dict[str, Block] = field(default_factory=dict)
-    batching: dict[str, float] = field(default_factory=lambda: dict(BATCHING))
+    batching: Json = field(default_factory=lambda: BATCHING | {"probe_order": PROBE_ORDER})
 
     @property
     def takes_times(self) -> bool:
@@ -227,7 +252,7 @@ class Program(Struct, kw_only=True, dict=True):
         if "$bytes" in value:
             offset, size = value["$bytes"]
             return hashlib.sha256(memoryview(self.data)[offset : offset + size]).hexdigest()
-        shown_only = ("place", "expect", "display") if "type" in value else ()
+        shown_only = ("place", "expect", "display", "carried") if "type" in value else ()
         return {key: self._essence(item) for key, item in value.items() if key not in shown_only}
 
 

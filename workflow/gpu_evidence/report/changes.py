@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..evidence.stored import Stored
 from ..evidence.summary import VariantTime
 from ..evidence.tolerance import disagreements
+from ..timing.sentences import sentence
 from ..timing.verdict import SOFTWARE_NOTE
 
 
@@ -34,7 +35,10 @@ def changes(before: Mapping[str, Stored], after: Mapping[str, Stored]) -> Iterat
         if a and b and "outdated" not in verdicts:
             yield from _differences(run, "figure", a.summary.figures, b.summary.figures)
             speeds = ({t.name: t.verdict for t in item.summary.timings} for item in (a, b))
-            yield from _differences(run, "timing", *speeds)
+            said = {timing.name: sentence(timing) for timing in b.summary.timings}
+            for change in _differences(run, "timing", *speeds):
+                change.note = said.get(change.name, "")
+                yield change
             if a.is_run:
                 yield from _times(run, a, b)
 
@@ -56,7 +60,7 @@ def _times(run: str, a: Stored, b: Stored) -> Iterator[Change]:
             change.ratio = new.median_ns / old.median_ns
             if _same_adapter(a, b):
                 change.at_least = new.low_ns / old.high_ns
-                change.note = SOFTWARE_NOTE * a.record.adapter.software
+                change.note = SOFTWARE_NOTE if a.record.adapter.software else ""
             else:
                 change.note = "cannot be compared as a change in the code: different adapters"
         yield change

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..evidence.summary import CheckResult, Timing
+from ..evidence.summary import CheckResult, Interval, Rank, Timing
+from ..timing.sentences import ratio_texts
 from ..timing.units import rate
 
 _MOST_ITEMS = 12
@@ -21,16 +22,10 @@ def number(value: Any, digits: int = 6) -> str:
     return "none" if value is None else str(value)
 
 
-def interval(timing: Timing) -> str:
-    if timing.ratio is None:
+def interval(timing: Timing | Interval | Rank) -> str:
+    if timing.ratio is None or timing.low is None or timing.high is None:
         return "none"
-    return f"{timing.ratio:.4g} ({timing.low:.4g} to {timing.high:.4g})"
-
-
-def throughput(timing: Timing) -> str:
-    last = timing.variants[-1]
-    rates = {"B": last.bytes_per_second, " items": last.items_per_second}
-    return ", ".join(rate(value, unit) for unit, value in rates.items() if value)
+    return "{} ({} to {})".format(*ratio_texts(timing.ratio, timing.low, timing.high))
 
 
 def share_used(check: CheckResult) -> int | None:

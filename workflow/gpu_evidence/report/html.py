@@ -11,6 +11,7 @@ from markupsafe import Markup
 from ..evidence.layout import REPORT, page_unit
 from ..evidence.stored import Stored, stored_in
 from ..pipeline.code_hashes import code_hash
+from ..timing import sentences
 from ..timing.units import duration
 from . import formatting
 from .chapter import Chapter
@@ -62,7 +63,9 @@ def _environment() -> Environment:
         "duration": duration,
         "number": formatting.number,
         "interval": formatting.interval,
-        "throughput": formatting.throughput,
+        "throughput": sentences.throughput,
+        "sentence": sentences.sentence,
+        "clock": sentences.CLOCKS.get,
         "share_used": formatting.share_used,
     }
     return environment

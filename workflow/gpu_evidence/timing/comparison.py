@@ -1,14 +1,20 @@
 """The result of one `Compare` step."""
 
+from collections.abc import Mapping
+from math import comb
+
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from ..evidence.record import Timed
 from ..evidence.summary import Timing, VariantTime
 from .description import clock_step
-from .estimate import median_interval
+from .estimate import Times, median_interval
+from .repeats import unequal_repeats
 from .samples import Samples
-from .verdict import AA_FAILED, CONTRADICTED, SOFTWARE_NOTE, Times, judge_pairs, without_verdict
+from .sentences import with_sentence
+from .verdict import CONTRADICTED, SOFTWARE_NOTE, Method, judge_times, without_verdict
 
 # A page's wall clock is rounded to 100 µs at each of its three readings.
 _WALL_SLACK_NS = 300e3
@@ -17,90 +23,132 @@ _WALL_SLACK_FACTOR = 1.05
 # pass. A real GPU may idle while the driver works, so it is given far more room.
 _LONG_WAIT_NS = 10e6
 _LEAST_BUSY_SOFTWARE, _LEAST_BUSY_HARDWARE = 0.02, 0.001
+# The most that equal variants were seen to differ by on an H100: from their pipelines, which stay
+# where they are, and from their buffers, in records whose buffers were not moved.
+_FROM_PIPELINES, _FROM_BUFFERS = 0.001, 0.022
+_UNMOVED_NOTE = "Its buffers were not moved, so the interval is widened by 2.2%. Measure it again."
 
 
 class Comparison:
     """`timing(first, second)` judges any pair; `time(variant)` gives medians and throughput."""
 
-    def __init__(self, name: str, samples: Samples, timed: Timed, software: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        samples: Samples,
+        timed: Timed,
+        software: bool,
+        probes: NDArray[np.uint64] | None = None,
+    ) -> None:
         self.name = name
         self.variants = [variant.name for variant in timed.variants]
         self.margin = timed.margin or 0.01
-        self.repeats = int(samples.repeats[-1])
+        self.repeats = int(samples.repeats[-1]) if len(samples.repeats) else 1
         self._samples, self._timed, self._software = samples, timed, software
         self._measured = np.arange(len(samples.arm)) >= timed.warmups
         self._spans: Times | None = None
-        self._refused = False
+        self._contradicted = False
         if timed.quantity == "encode":
             self._spans, self._step = samples.encode_ns.astype(float), clock_step(samples.encode_ns)
         else:
             self._step = samples.clock_step_ns
             if samples.pass_ns is not None:
-                self._refused = self._contradicts_wall_time(samples.pass_ns[:, 0])
-                self._spans = None if self._refused else samples.pass_ns[:, 0]
+                self._contradicted = self._contradicts_wall_time(samples.pass_ns[:, 0])
+                self._spans = None if self._contradicted else samples.pass_ns[:, 0]
+        self.excluded = {name: f"{name} was refused: {why}" for name, why in timed.refused.items()}
+        """The variants that get no verdict, each with the reason."""
+        if probes is not None and self._spans is not None:
+            medians = {variant: self.time(variant).median_ns or 0 for variant in self.variants}
+            self.excluded |= unequal_repeats(probes, timed, samples.period_ns, medians, self._step)
+
+    def exclude(self, reasons: Mapping[str, str]) -> None:
+        self.excluded = {**reasons, **self.excluded}
 
     def spans(self, arm: int) -> Times | None:
-        """Whole batches in ns, by round. The arm after the last variant is the A/A control."""
-        return None if self._spans is None else self._spans[self._rows(arm)]
+        """Whole batches in ns, by round. The arm after the last variant is the A/A control.
+
+        That takes the first variant's place in half of the rounds, and counts as the first too.
+        """
+        rows = self._rows(arm)
+        return None if self._spans is None or not rows.any() else self._spans[rows]
 
     def time(self, variant: str) -> VariantTime:
         arm = self.variants.index(variant)
         declared, spans, rows = self._timed.variants[arm], self.spans(arm), self._rows(arm)
-        median = None if spans is None else float(np.median(spans)) / self.repeats
-        low, high = (None, None) if spans is None else median_interval(spans / self.repeats)
-        encode, wait = (
-            None if self._timed.quantity == "host" else float(np.median(ns[rows])) / self.repeats
-            for ns in (self._samples.encode_ns, self._samples.wait_ns)
-        )
+        time = VariantTime(variant, None, unit=declared.unit)
+        if rows.any() and self._timed.quantity in ("gpu", "encode"):
+            cpu = self._samples.encode_ns[rows], self._samples.wait_ns[rows]
+            encode, wait = (float(np.median(ns)) / self.repeats for ns in cpu)
+            time = replace(time, encode_ns=encode, wait_ns=wait)
+        if spans is None:
+            return time
+        median = float(np.median(spans)) / self.repeats
+        low, high = median_interval(spans / self.repeats, self._timed.blocks)
         items, size = (
             1e9 * amount / median if amount and median else None
             for amount in (declared.items, declared.bytes)
         )
-        return VariantTime(variant, median, low, high, encode, wait, items, size)
+        time = replace(time, median_ns=median, low_ns=low, high_ns=high)
+        return replace(time, items_per_second=items, bytes_per_second=size)
 
     def timing(self, first: str, second: str | None = None) -> Timing:
         """`second` against `first`, beside the A/A control of the comparison's first variant."""
         names = [first] if second is None else [first, second]
         arms = [self.variants.index(name) for name in names]
-        timing = self._judge(names, arms)
-        if arms[0] != 0 and second is not None:
-            control = self._judge(self.variants[:2], [0, 1])
-            timing = replace(timing, aa=control.aa)
-            if control.reason == AA_FAILED:
-                timing = replace(timing, verdict=control.verdict, reason=control.reason)
-        return replace(
-            without_verdict(timing, CONTRADICTED) if self._refused else timing,
+        spans = {name: self.spans(arm) for name, arm in zip(names, arms, strict=True)}
+        method = self._method()
+        timing = replace(
+            judge_times(self.name, spans, method, self._control()),
             name=self.name if len(self.variants) <= 2 else f"{self.name}: {second} against {first}",
-            rounds=int(self._rows(0).sum()),
+            rounds=int(self._rows(arms[0]).sum()),
             variants=[self.time(name) for name in names],
             quantity=self._timed.quantity,
             repeats=self.repeats,
             reset_inside=any(self._timed.variants[arm].resets for arm in arms),
-            note=SOFTWARE_NOTE if self._software else "",
+            note=_UNMOVED_NOTE if method.unvaried == _FROM_BUFFERS else "",
         )
+        if self._software:
+            timing = replace(timing, note=SOFTWARE_NOTE)
+        if reason := next((self.excluded[name] for name in names if name in self.excluded), None):
+            times = [
+                VariantTime(time.name, None) if time.name in self.excluded else time
+                for time in timing.variants
+            ]
+            return without_verdict(replace(timing, variants=times), reason)
+        return without_verdict(timing, CONTRADICTED) if self._contradicted else with_sentence(timing)
 
     def timings(self) -> list[Timing]:
         """Every variant against the first."""
         first, *others = self.variants
         return [self.timing(first, other) for other in others] or [self.timing(first)]
 
-    def _judge(self, names: list[str], arms: list[int]) -> Timing:
-        control, again = len(self.variants), None
-        if arms[0] == 0 and len(arms) == 2 and self._rows(control).any():
-            again = self.spans(control)
-        times = {name: self.spans(arm) for name, arm in zip(names, arms, strict=True)}
-        return judge_pairs(
-            self.name, times, margin=self.margin, step_ns=self._step, first_again=again
-        )
+    def _method(self) -> Method:
+        unvaried = 0.0
+        if self._timed.quantity in ("gpu", "host") and not self._software:
+            unvaried = _FROM_PIPELINES if self._timed.blocks else _FROM_BUFFERS
+        pairs = max(comb(len(self.variants), 2), 1)
+        return Method(self.margin, self._step, self._timed.blocks, True, pairs, unvaried)
 
-    def _rows(self, arm: int) -> np.typing.NDArray[np.bool_]:
-        return np.asarray(self._measured & (self._samples.arm == arm))
+    def _control(self) -> tuple[Times, Times] | None:
+        if self._spans is None:
+            return None
+        arm, twin = self._samples.arm, len(self.variants)
+        own, twins = (self._spans[self._measured & (arm == each)] for each in (0, twin))
+        count = min(len(own), len(twins))
+        return (own[:count], twins[:count]) if count > 1 else None
 
-    def _contradicts_wall_time(self, spans: Times) -> bool:
-        wait = self._samples.wait_ns
-        wall = _WALL_SLACK_FACTOR * (self._samples.encode_ns + wait) + _WALL_SLACK_NS
-        if (spans < 0).any() or (spans > wall + (self._step or 0)).any():
+    def _rows(self, arm: int) -> NDArray[np.bool_]:
+        # In a record without blocks, the control had a place of its own in every round.
+        arms = [0, len(self.variants)] if arm == 0 and self._timed.blocks else [arm]
+        return np.asarray(self._measured & np.isin(self._samples.arm, arms))
+
+    def _contradicts_wall_time(self, all_spans: Times) -> bool:
+        """Warm-ups do not count."""
+        samples, measured, step = self._samples, self._measured, self._step or 0
+        spans, wait, arms = all_spans[measured], samples.wait_ns[measured], samples.arm[measured]
+        wall = _WALL_SLACK_FACTOR * (samples.encode_ns[measured] + wait) + _WALL_SLACK_NS
+        if (spans < 0).any() or (spans > wall + step).any():
             return True
         least_busy = _LEAST_BUSY_SOFTWARE if self._software else _LEAST_BUSY_HARDWARE
-        idle = (wait > _LONG_WAIT_NS) & (spans + (self._step or 0) < least_busy * wait)
-        return any(idle[self._samples.arm == arm].all() for arm in np.unique(self._samples.arm))
+        idle = (wait > _LONG_WAIT_NS) & (spans + step < least_busy * wait)
+        return any(idle[arms == arm].all() for arm in np.unique(arms))

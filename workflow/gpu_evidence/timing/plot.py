@@ -31,18 +31,18 @@ def comparison_svg(comparison: Comparison) -> str | None:
 
 
 def _samples(comparison: Comparison) -> Iterator[str]:
-    names = comparison.variants + ["A/A"] * (len(comparison.variants) > 1)
-    times = np.array([comparison.spans(arm) for arm in range(len(names))]) / comparison.repeats
+    spans = {arm: comparison.spans(arm) for arm in range(len(comparison.variants))}
+    arms = [arm for arm, each in spans.items() if each is not None]
+    times = np.array([spans[arm] for arm in arms]) / comparison.repeats
     low, high = times.min(), times.max()
     rows = np.rint(_TOP + 4 + (_HEIGHT - 8) * (high - times) / (high - low or 1)).astype(int)
     columns = np.rint(np.linspace(_LEFT + 5, _LEFT + _WIDTH - 5, times.shape[1])).astype(int)
     yield _frame(_LEFT)
     legend = ""
-    for arm, name in enumerate(names):
-        colour = _colour(comparison, arm)
-        dots = "".join(f"M{x} {y}h0" for x, y in zip(columns, rows[arm], strict=True))
-        yield f'<path d="{dots}" stroke="{colour}" stroke-width="4" opacity=".8"/>'
-        legend += f'<tspan fill="{colour}">● {_plain(name)} </tspan>'
+    for arm, heights in zip(arms, rows, strict=True):
+        dots = "".join(f"M{x} {y}h0" for x, y in zip(columns, heights, strict=True))
+        yield f'<path d="{dots}" stroke="{_colour(arm)}" stroke-width="4" opacity=".8"/>'
+        legend += f'<tspan fill="{_colour(arm)}">● {_plain(comparison.variants[arm])} </tspan>'
     yield f'<text x="{_LEFT}" y="16">{legend}</text>'
     yield _text(_LEFT - 4, _TOP + 9, duration(high), "end")
     yield _text(_LEFT - 4, _TOP + _HEIGHT, duration(low), "end")
@@ -53,14 +53,14 @@ def _samples(comparison: Comparison) -> Iterator[str]:
 def _intervals(comparison: Comparison) -> Iterator[str]:
     timings = comparison.timings()
     rows: list[tuple[str, str, Interval]] = [
-        (_colour(comparison, arm), t.verdict, Interval(t.ratio, t.low, t.high))
+        (_colour(arm), t.variants[-1].name, Interval(t.ratio, t.low, t.high))
         for arm, t in enumerate(timings, 1)
         if t.ratio and t.low and t.high
     ]
     rows += [(_GREY, "A/A", timings[0].aa)] if timings[0].aa else []
     yield _frame(_RIGHT)
     if not rows:
-        yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT / 2, timings[0].reason, "middle")
+        yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT / 2, "no verdict", "middle")
         return
     margin = math.log1p(comparison.margin)
     ends = [math.log(end) for *_, interval in rows for end in (interval.low, interval.high)]
@@ -71,19 +71,19 @@ def _intervals(comparison: Comparison) -> Iterator[str]:
 
     band = f'x="{x(-margin)}" y="{_TOP}" width="{max(x(margin) - x(-margin), 1)}"'
     yield f'<rect {band} height="{_HEIGHT}" opacity=".25"/>'
-    for index, (colour, word, interval) in enumerate(rows):
+    for index, (colour, name, interval) in enumerate(rows):
         y = round(_TOP + _HEIGHT * (index + 0.7) / len(rows))
         start, middle, end = (x(math.log(v)) for v in (interval.low, interval.ratio, interval.high))
         yield f'<path d="M{start} {y}H{end}" stroke="{colour}" stroke-width="2"/>'
         yield f'<circle cx="{middle}" cy="{y}" r="3.5" fill="{colour}"/>'
-        numbers = f"{word}: {interval.ratio:.4g} ({interval.low:.4g} to {interval.high:.4g})"
+        numbers = f"{name}: {interval.ratio:.4g} ({interval.low:.4g} to {interval.high:.4g})"
         yield _text(_RIGHT + 6, y - 8, numbers, "start")
-    caption = f"ratio to {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"
+    caption = f"times as long as {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"
     yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT + 16, caption, "middle")
 
 
-def _colour(comparison: Comparison, arm: int) -> str:
-    return _GREY if arm == len(comparison.variants) else _COLOURS[arm % len(_COLOURS)]
+def _colour(arm: int) -> str:
+    return _COLOURS[arm % len(_COLOURS)]
 
 
 def _frame(left: int) -> str:

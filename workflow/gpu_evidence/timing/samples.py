@@ -6,8 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..evidence.record import Timed
+from .description import with_rounding
 
 ARM, REPEATS, ENCODE_NS, WAIT_NS, FIRST_STAMP = range(5)
+
+
+def probes_name(timing: str) -> str:
+    """The array that holds a timing's probes, in rows like those of its samples."""
+    return f"{timing}:probes"
 
 
 class Samples:
@@ -29,11 +35,14 @@ class Samples:
         self.stamps = table[:, FIRST_STAMP:]
         self.pass_ns: NDArray[np.float64] | None = None
         self.clock_step_ns: float | None = None
-        period_ns = 1.0 if timed.quantity == "host" else period_ns
+        period_ns = 1.0 if timed.quantity in ("host", "wall") else period_ns
+        self.period_ns = period_ns
         if period_ns is not None and self.stamps.size:
             # Integers, because stamps exceed 2^53; signed, because they may run backwards.
             ticks = (self.stamps[:, 1::2] - self.stamps[:, ::2]).view(np.int64)
             self.pass_ns = ticks.astype(np.float64) * period_ns
+            measured = slice(min(timed.warmups, len(table) - 1), None)
             # Gaps between samples show the step even when every pass reads zero.
-            gaps = (self.stamps - self.stamps[0, 0]).view(np.int64)
-            self.clock_step_ns = float(np.gcd.reduce(gaps, axis=None)) * period_ns or None
+            gaps = (self.stamps[measured] - self.stamps[measured][0, 0]).view(np.int64)
+            exact = float(np.gcd.reduce(gaps, axis=None))
+            self.clock_step_ns = period_ns * with_rounding(exact, ticks[measured]) or None

@@ -13,4 +13,7 @@ def duration(ns: float | None) -> str:
 def rate(per_second: float, unit: str) -> str:
     prefixes = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3}
     prefix = next((prefix for prefix, size in prefixes.items() if per_second >= size), "")
-    return f"{per_second / prefixes.get(prefix, 1):.4g} " + f"{prefix}{unit}/s".strip()
+    number = f"{per_second / prefixes.get(prefix, 1):.4g}"
+    # A symbol such as FLOP takes the prefix, and a word such as rays stands apart from it.
+    space = " " if prefix and unit.islower() else ""
+    return f"{number} {prefix}{space}{unit}/s"

@@ -1,20 +1,22 @@
-"""From paired times to faster, slower, same or inconclusive."""
+"""From two variants' times to faster, slower, same or inconclusive."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import asdict, replace
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..evidence.summary import Interval, Speed, Timing, VariantTime
 from .description import clock_step
-from .estimate import paired_ratio
+from .estimate import Estimate, Times, paired_ratio, unpaired_ratio
 from .protocol import CLOCK_STEPS, FEWEST_PAIRS
+from .sentences import with_sentence
 
 TOO_COARSE = "clock too coarse"
 TOO_NOISY = "too noisy"
+AT_THE_MARGIN = "at the edge of the margin"
 TOO_FEW = "too few pairs"
 AA_FAILED = "A/A failed"
 NO_TIMESTAMPS = "no timestamps"
@@ -23,7 +25,20 @@ CHECKS_FAILED = "checks failed"
 ALONE = "one variant only"
 SOFTWARE_NOTE = "Timed on a software adapter: this says nothing about a GPU."
 
-Times = NDArray[np.float64]
+
+@dataclass(frozen=True)
+class Method:
+    """How the times were taken, as far as the verdict depends on it."""
+
+    margin: float = 0.01
+    step_ns: float | None = None
+    """The clock's step. Without it, the step is found in the times."""
+    blocks: Sequence[int] = ()
+    paired: bool = True
+    pairs_in_table: int = 1
+    """How many pairs of variants are judged together; each makes a false winner likelier."""
+    unvaried: float = 0
+    """The share by which something that the blocks did not vary can move a ratio."""
 
 
 def judge_pairs(
@@ -33,69 +48,106 @@ def judge_pairs(
     margin: float = 0.01,
     step_ns: float | None = None,
     first_again: ArrayLike | None = None,
+    quantity: str = "given",
 ) -> Timing:
     """Judges the second of two variants against the first; None stands for no timestamps.
 
-    `first_again` is the A/A control. Without `step_ns` the clock's step is found in the times.
+    The times are in the order taken, a pair for each round. `first_again` is the A/A control.
+    Without `step_ns` the clock's step is found in the times. `quantity` says which clock they are
+    from: `gpu`, `encode` or `wall`.
     """
     arms = {k: None if v is None else np.asarray(v, np.float64) for k, v in times_ns.items()}
+    first, control = next(iter(arms.values())), None
+    if first is not None and first_again is not None:
+        control = first, np.asarray(first_again, np.float64)
+    timing = judge_times(name, arms, Method(margin, step_ns), control)
+    return with_sentence(replace(timing, quantity=quantity))
+
+
+def judge_times(
+    name: str,
+    arms: Mapping[str, Times | None],
+    method: Method,
+    control: tuple[Times, Times] | None = None,
+) -> Timing:
+    """`control` holds the times of one variant and of its twin."""
     measured = [times for times in arms.values() if times is not None]
+    medians = {k: None if v is None else float(np.median(v)) for k, v in arms.items()}
     timing = Timing(
         name=name,
         verdict="inconclusive",
         reason=NO_TIMESTAMPS,
-        margin=margin,
-        rounds=len(measured[0]) if measured else 0,
-        variants=[
-            VariantTime(k, None if v is None else float(np.median(v))) for k, v in arms.items()
-        ],
+        margin=method.margin,
+        rounds=min(map(len, measured), default=0),
+        variants=[VariantTime(variant, median) for variant, median in medians.items()],
+        quantity="given",
     )
-    if len(measured) < len(arms):
-        return timing
-    step = step_ns or clock_step(measured)
-    again = None if first_again is None else np.asarray(first_again, np.float64)
-    return replace(timing, clock_step_ns=step, **_decide(measured, again, step or 0, margin))
+    if len(measured) == len(arms):
+        step = method.step_ns or clock_step(np.concatenate(measured))
+        timing = _decided(replace(timing, clock_step_ns=step), measured, control, method)
+    return with_sentence(timing)
 
 
 def without_verdict(timing: Timing, reason: str) -> Timing:
-    return replace(timing, verdict="inconclusive", reason=reason, ratio=None, low=None, high=None)
+    void = replace(timing, verdict="inconclusive", reason=reason, ratio=None, low=None, high=None)
+    return with_sentence(void)
 
 
-def _decide(arms: list[Times], again: Times | None, step: float, margin: float) -> dict[str, Any]:
-    lowest = min(times.min() for times in (*arms, *([] if again is None else [again])))
+def _decided(
+    timing: Timing, arms: list[Times], control: tuple[Times, Times] | None, method: Method
+) -> Timing:
+    lowest = min(times.min() for times in (*arms, *(control or ())))
     if lowest <= 0:
-        return {"reason": CONTRADICTED if lowest < 0 else TOO_COARSE}
+        return replace(timing, reason=CONTRADICTED if lowest < 0 else TOO_COARSE)
     if len(arms) == 1:
-        return {"reason": ALONE}
-    first, second = arms
-    if len(first) < FEWEST_PAIRS:
-        return {"reason": TOO_FEW}
-    interval, coarse = _interval(first, second, step)
-    aa = None if again is None else _interval(first, again, step)[0]
-    verdict = _verdict(interval, margin)
-    if aa and _verdict(aa, margin) in ("faster", "slower"):
-        verdict, reason = "inconclusive", AA_FAILED
-    elif verdict == "inconclusive":
-        reason = TOO_COARSE if coarse else TOO_NOISY
-    else:
+        return replace(timing, reason=ALONE)
+    if timing.rounds < FEWEST_PAIRS:
+        return replace(timing, reason=TOO_FEW)
+    step = timing.clock_step_ns or 0
+    estimate = paired_ratio(*arms, method.blocks) if method.paired else unpaired_ratio(*arms)
+    rounding = _rounding(arms, step)
+    interval = _widened(estimate, rounding * (1 + method.unvaried))
+    verdict = _verdict(interval, method.margin, estimate.is_beyond_chance(method.pairs_in_table))
+    if verdict != "inconclusive":
         reason = f"interval {'inside' if verdict == 'same' else 'beyond'} the margin"
-    return {"verdict": verdict, "reason": reason, "aa": aa, **asdict(interval)}
+    elif rounding > 1:
+        reason = TOO_COARSE
+    else:
+        reason = AT_THE_MARGIN if _is_tight(interval, method.margin) else TOO_NOISY
+    timing = replace(timing, verdict=verdict, reason=reason, **asdict(interval))
+    if control:
+        itself = paired_ratio(*control)
+        timing = replace(timing, aa=_widened(itself, _rounding(list(control), step) * (1 + method.unvaried)))
+        assert timing.aa
+        if _verdict(timing.aa, method.margin, itself.is_beyond_chance()) in ("faster", "slower"):
+            timing = replace(timing, verdict="inconclusive", reason=AA_FAILED)
+    return timing
 
 
-def _interval(first: Times, second: Times, step: float) -> tuple[Interval, bool]:
-    interval = paired_ratio(first, second)
-    medians = float(np.median(first)), float(np.median(second))
+def _rounding(arms: list[Times], step: float) -> float:
+    """Rounding need not average out, so short samples get its worst case added to the interval."""
+    medians = [float(np.median(times)) for times in arms]
     if min(medians) >= CLOCK_STEPS * step:
-        return interval, False
-    # Rounding need not average out, so short samples get its worst case added to the interval.
-    slack = math.prod(median / max(median - step, step / 2) for median in medians)
-    return Interval(interval.ratio, interval.low / slack, interval.high * slack), True
+        return 1
+    return math.prod(median / max(median - step, step / 2) for median in medians)
 
 
-def _verdict(interval: Interval, margin: float) -> Speed:
+def _widened(estimate: Estimate, factor: float) -> Interval:
+    interval = estimate.interval
+    return Interval(interval.ratio, interval.low / factor, interval.high * factor)
+
+
+def _is_tight(interval: Interval, margin: float) -> bool:
+    """Whether it is narrower than the margin's band, or at least says which way the ratio lies."""
+    narrow = interval.high / interval.low <= (1 + margin) ** 2
+    one_sided = 1 < interval.low <= 1 + margin or 1 < 1 / interval.high <= 1 + margin
+    return narrow or (one_sided and interval.high / interval.low <= (1 + margin) ** 4)
+
+
+def _verdict(interval: Interval, margin: float, beyond_chance: bool) -> Speed:
     below, above = 1 / (1 + margin), 1 + margin
-    if interval.high < below:
+    if beyond_chance and interval.high < below:
         return "faster"
-    if interval.low > above:
+    if beyond_chance and interval.low > above:
         return "slower"
     return "same" if below <= interval.low and interval.high <= above else "inconclusive"

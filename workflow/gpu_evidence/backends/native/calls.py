@@ -48,6 +48,11 @@ class Calls:
     def provide(self, handle: str, made: object) -> None:
         self._made[handle] = made
 
+    def replace(self, handle: str, new: str) -> None:
+        """The object `new` takes the place of the one that `handle` stood for."""
+        self.release([handle])
+        self._made[handle] = self._made.pop(new)
+
     def run(self, calls: Iterable[Call]) -> None:
         for call in calls:
             self.prepare(call)()

@@ -16,7 +16,7 @@ from ...redaction import without_paths
 from ...timing.sampling import take_samples
 from .adapters import TIMESTAMPS, NativeAdapter, timestamp_period
 from .calls import Calls, ShaderError
-from .stopwatch import Stopwatch
+from .timer import Timer
 
 _LONGEST_MESSAGE = 2000
 
@@ -71,18 +71,13 @@ class Player:
         except SetupError:
             raise
         except Exception as error:  # wgpu-py also refuses with KeyError, ValueError and others
-            message = without_paths(str(error).strip())[:_LONGEST_MESSAGE]
-            place = getattr(error, "place", "") or self._place
-            saved.errors.append(GpuError(_kind(error), message, place))
+            saved.errors.append(self._as_saved(error))
         else:
             logged = _unraised.messages[:1]
             saved.errors += [
                 GpuError("GPUError", without_paths(text)[:_LONGEST_MESSAGE]) for text in logged
             ]
         return self._arrays
-
-    def stopwatch(self, variant: schema.Variant, stamps: int, batched: bool) -> Stopwatch:
-        return Stopwatch(self.calls, variant, stamps if self.period_ns else 0, batched)
 
     def read(self, step: schema.Read) -> None:
         self.calls.run(step.calls)
@@ -139,17 +134,20 @@ class Player:
         _unraised.messages[:] = earlier
 
     def _time(self, step: schema.Time) -> None:
-        self._case.timed[step.name] = step.timed
-        self.calls.run(step.save)
-        self._arrays[step.name] = take_samples(
-            step.timed,
-            [self.stopwatch(v, step.stamps, step.batched).sample for v in step.variants],
-            step.software_pace if self.adapter.identity.software else step.pace,
-            self.period_ns or 1,
-            batched=step.batched,
-            before_last=lambda index: self.calls.run(step.variants[index].restore),
-            after_last=lambda index: self._steps(step.variants[index].reads),
-        )
+        timer = Timer(self.calls, step, self.period_ns, self._steps)
+        timed, arrays = timer.run(step.software_pace if self.adapter.identity.software else step.pace)
+        self._place = step.place
+        for variant, error in timer.refusals.items():
+            saved = self._as_saved(error, f"the variant {variant!r} was refused: ")
+            self._case.errors.append(saved)
+            timed.refused[variant] = self._as_saved(error).message
+            _unraised.messages.clear()
+        self._case.timed[step.name] = timed
+        self._arrays |= arrays
+
+    def _as_saved(self, error: Exception, preface: str = "") -> GpuError:
+        message = without_paths(preface + str(error).strip())[:_LONGEST_MESSAGE]
+        return GpuError(_kind(error), message, getattr(error, "place", "") or self._place)
 
 
 def _kind(error: Exception) -> str:

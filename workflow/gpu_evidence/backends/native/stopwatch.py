@@ -1,4 +1,4 @@
-"""Takes one timed sample of a variant. `page/player/stopwatch.js` is its twin for the browser."""
+"""Takes timed samples of variants. `page/player/stopwatch.js` is its twin for the browser."""
 
 from time import perf_counter_ns
 
@@ -11,47 +11,61 @@ _QUERIES = "@timestamps"
 
 
 class Stopwatch:
-    """If `batched`, one pair of timestamps encloses the batch; otherwise each pass has a pair."""
+    """If `batched`, one pair of timestamps encloses the batch; otherwise each pass has a pair.
 
-    def __init__(self, calls: Calls, variant: Variant, stamps: int, batched: bool) -> None:
-        self._calls, self._variant, self._stamps, self._batched = calls, variant, stamps, batched
-        self._writes, self._before, self._body, self._after = (
-            [calls.prepare(call) for call in part]
-            for part in (variant.writes, variant.before, variant.body, variant.after)
-        )
+    All variants share its one query set, as Metal allows only 32 at a time.
+    """
+
+    def __init__(self, calls: Calls, stamps: int, batched: bool) -> None:
+        self._calls, self._stamps, self._batched = calls, stamps, batched
+        self._prepared: dict[int, list[list[Prepared]]] = {}
         if stamps:
             self._queries = calls.device.create_query_set(type="timestamp", count=stamps)
             usage = "QUERY_RESOLVE|COPY_SRC"
             self._resolved = calls.device.create_buffer(size=8 * stamps, usage=usage)
 
-    def sample(self, repeats: int) -> list[int]:
+    def prepare(self, variant: Variant) -> list[list[Prepared]]:
+        if id(variant) not in self._prepared:
+            parts = variant.writes, variant.before, variant.body, variant.after
+            self._prepared[id(variant)] = [list(map(self._calls.prepare, part)) for part in parts]
+        return self._prepared[id(variant)]
+
+    def forget(self) -> None:
+        """For when the objects that the calls use have been replaced."""
+        self._prepared.clear()
+
+    def close(self) -> None:
+        self.forget()
+        self._calls.release([_QUERIES])
+        self._queries = None
+
+    def sample(self, variant: Variant, repeats: int) -> list[int]:
         """Encode ns, wait ns, then the raw timestamps."""
         queue = self._calls.device.queue
-        script = self._writes * repeats + self._encoding(repeats)
-        self._calls.run(self._variant.setup)
+        script = self._script(variant, repeats)
+        self._calls.run(variant.renew + variant.setup)
         queue.on_submitted_work_done_sync()
 
         start = perf_counter_ns()
         for make in script:
             make()
         submitted = perf_counter_ns()
-        if not self._after:
+        if not variant.after:
             # wgpu holds writes back until a submission.
             queue.submit([])
         queue.on_submitted_work_done_sync()
         return [submitted - start, perf_counter_ns() - submitted, *self._read_stamps()]
 
-    def _encoding(self, repeats: int) -> list[Prepared]:
-        script = self._before + self._body * repeats + self._after
-        if not self._stamps:
-            return script
-        variant = self._variant
-        listed = variant.before + variant.body * repeats + variant.after
-        self._calls.provide(_QUERIES, self._queries)
-        for index, writes in self._timestamp_writes(listed).items():
-            descriptor = listed[index].args[0] | {"timestampWrites": writes}
-            script[index] = self._calls.prepare(replace(listed[index], args=[descriptor]))
-        return script
+    def _script(self, variant: Variant, repeats: int) -> list[Prepared]:
+        writes, before, body, after = self.prepare(variant)
+        encoding = before + body * repeats + after
+        if self._stamps:
+            listed = variant.before + variant.body * repeats + variant.after
+            self._calls.provide(_QUERIES, self._queries)
+            for index, stamping in self._timestamp_writes(listed).items():
+                descriptor = listed[index].args[0] | {"timestampWrites": stamping}
+                encoding[index] = self._calls.prepare(replace(listed[index], args=[descriptor]))
+        return writes * repeats + encoding
 
     def _timestamp_writes(self, listed: list[Call]) -> dict[int, Json]:
         """By the position of the call that begins the pass."""

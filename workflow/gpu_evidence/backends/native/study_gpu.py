@@ -1,6 +1,7 @@
 """The wgpu player, step by step, for a study that times our kernel beside a peer."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from ... import api as ge
@@ -10,8 +11,12 @@ from ...evidence.record import CaseRecord
 from ...program import schema
 from ...program.access import Access, accesses
 from ...program.compiler import Compiler
-from ...program.leftovers import between_variants
-from ...program.timings import compile_variant
+from ...program.carried import carried_by
+from ...program.reads import read_step
+from ...program.timings import compare_step, make_fair
+from ...timing.protocol import Pace
+from ..studies import PlannedVariant
+from .timer import Timer
 from .adapters import TIMESTAMPS, NativeAdapter
 from .player import Player
 
@@ -38,49 +43,81 @@ class StudyGpu:
         self._player = Player(adapter, program, features, limits)
         self._earlier: list[Access] = []
         self._variants: list[ge.Variant] = []
-        self._restores: list[list[schema.Call]] = []
+        self._timer: Timer | None = None
 
     def play(self, steps: Sequence[ge.Step]) -> Arrays:
-        arrays = self._play(self._compiler.steps(steps))
+        saved = CaseRecord("")
+        arrays = self._player.play(self._compiler.steps(steps), saved)
+        if saved.errors:
+            raise SetupError(str(saved.errors[0]))
         if written := [access for access in accesses(self._table, steps) if access.writes]:
             self._earlier += written
-            self._restores = []
+            self._forget_timer()
         return arrays
 
     def timed(self, variant: ge.Variant) -> ge.ClockedVariant:
-        compiled = compile_variant(self._table, variant, [], marked=True)
-        stopwatch = self._player.stopwatch(compiled, 2, batched=True)
         index, last_repeats = len(self._variants), 1
         self._variants.append(variant)
+        self._forget_timer()
+        alone = self._step([variant])
 
         def batch(repeats: int) -> float:
             nonlocal last_repeats
-            self._save_state()
             last_repeats = repeats
-            *_, start, end = stopwatch.sample(repeats)
-            return (end - start) * (self._player.period_ns or 0)
+            *_, start, end = self._current_timer().sample(index, repeats)
+            return (end - start) * self._period_ns
 
         def outputs() -> Arrays:
-            self._save_state()
-            if self._restores[index]:
-                self._play([schema.Calls(self._restores[index])])
-                batch(last_repeats)
+            self._current_timer().before_last(index)
+            batch(last_repeats)
             return self.play(variant.reads)
 
-        resets = bool(variant.reset)
-        return ge.ClockedVariant(
-            batch, outputs, items=variant.items, bytes=variant.bytes, resets=resets
+        def probe(arm: int, repeats: int, pace: Pace) -> list[list[int]]:
+            """In ns, and numbered as the comparison numbers this variant."""
+            rows = self._current_timer().probe(index, repeats, pace)
+            return [
+                [2 * arm + side % 2, *cpu, 0, max(round((end - start) * self._period_ns), 0)]
+                for side, *cpu, start, end in rows
+            ]
+
+        return PlannedVariant(
+            batch,
+            outputs,
+            items=variant.items,
+            bytes=variant.bytes,
+            unit=variant.unit,
+            resets=bool(variant.reset),
+            move=self._move,
+            most_repeats=alone.most_repeats,
+            carried=" or ".join(carried_by(self._table, variant).values()),
+            probe=probe,
         )
 
-    def _save_state(self) -> None:
-        """Once before a timing, so that no variant's output can be one that a rival left."""
-        if len(self._restores) != len(self._variants):
-            save, self._restores = between_variants(self._table, self._variants, self._earlier)
-            self._play([schema.Calls(save)])
+    @property
+    def _period_ns(self) -> float:
+        return self._player.period_ns or 0
 
-    def _play(self, steps: list[schema.Step]) -> Arrays:
-        saved = CaseRecord("")
-        arrays = self._player.play(steps, saved)
-        if saved.errors:
-            raise SetupError(str(saved.errors[0]))
-        return arrays
+    def _move(self) -> None:
+        timer = self._current_timer()
+        timer.move()
+        # Steps that were played since the timer was made may hold on to the buffers too.
+        self._player.calls.release(self._table.made_from(timer.moved) - timer.moved)
+
+    def _current_timer(self) -> Timer:
+        """One for all variants so far, so that none can pass on what another left."""
+        if self._timer is None:
+            step = self._step(self._variants)
+            make_fair(self._table, step, self._variants, self._earlier, for_verdicts=True, twin=False)
+            self._timer = Timer(self._player.calls, step, self._period_ns, lambda reads: None)
+        return self._timer
+
+    def _forget_timer(self) -> None:
+        if self._timer:
+            self._timer.close()
+        self._timer = None
+
+    def _step(self, variants: list[ge.Variant]) -> schema.Time:
+        compare = ge.Compare("study", {str(index): each for index, each in enumerate(variants)})
+        with self._table.blame(compare):
+            reader = partial(read_step, self._table, repeats=())
+            return compare_step(self._table, compare, "full", reader)

@@ -33,6 +33,13 @@ export class Calls {
     this.#made.set(handle, object);
   }
 
+  /** The object `next` takes the place of the one that `handle` stood for. */
+  replace(handle, next) {
+    this.release([handle]);
+    this.#made.set(handle, this.#made.get(next));
+    this.#made.delete(next);
+  }
+
   run(calls) {
     for (const call of calls) this.prepare(call)();
   }

@@ -3,8 +3,7 @@
 import { emptyArray } from "./arrays.js";
 import { Calls } from "./calls.js";
 import { Device } from "./device.js";
-import { takeSamples } from "./sampling.js";
-import { Stopwatch } from "./stopwatch.js";
+import { Timer } from "./timer.js";
 
 const LONGEST_MESSAGE = 2000;
 const STAGING = "@staging";
@@ -28,12 +27,19 @@ export class Player {
       await this.#steps(steps);
       await this.#confirm();
     } catch (thrown) {
-      const reported = await this.device.raiseErrors().catch((error) => error);
-      const error = await this.calls.shaderFailure() ?? reported ?? thrown;
-      const message = error.message.trim().slice(0, LONGEST_MESSAGE);
-      result.errors.push({ kind: error.name, message, place: error.place || this.place });
+      result.errors.push(this.#asSaved(await this.#explain(thrown)));
     }
     return result;
+  }
+
+  async #explain(thrown) {
+    const reported = await this.device.raiseErrors().catch((error) => error);
+    return await this.calls.shaderFailure() ?? reported ?? thrown;
+  }
+
+  #asSaved(error, preface = "") {
+    const message = (preface + error.message.trim()).slice(0, LONGEST_MESSAGE);
+    return { kind: error.name, message, place: error.place || this.place };
   }
 
   async #steps(steps) {
@@ -91,27 +97,20 @@ export class Player {
   }
 
   async Time(step) {
-    const { timed, variants, batched } = step;
-    const stamps = this.device.timestamps ? step.stamps : 0;
-    const samplers = variants.map((variant) => {
-      const stopwatch = new Stopwatch(this.calls, variant, stamps, batched);
-      return async (repeats) => {
-        const row = await stopwatch.sample(repeats);
-        await this.#confirm();
-        return row;
-      };
+    const timer = new Timer(this, step, {
+      read: (steps) => this.#steps(steps),
+      explain: (thrown) => this.#explain(thrown),
     });
+    const pace = this.device.identity.software ? step.software_pace : step.pace;
+    const { timed, arrays } = await timer.run(pace);
+    this.place = step.place ?? "";
+    timed.refused = {};
+    for (const [variant, error] of timer.refusals) {
+      this.result.errors.push(this.#asSaved(error, `the variant '${variant}' was refused: `));
+      timed.refused[variant] = this.#asSaved(error).message;
+    }
     this.result.timed[step.name] = timed;
-    this.calls.run(step.save ?? []);
-    const table = await takeSamples({
-      timed,
-      samplers,
-      batching: batched && this.program.batching,
-      pace: this.device.identity.software ? step.software_pace : step.pace,
-      beforeLast: (index) => this.calls.run(variants[index].restore),
-      afterLast: (index) => this.#steps(variants[index].reads),
-    });
-    this.result.arrays.set(step.name, table);
+    arrays.forEach((array, name) => this.result.arrays.set(name, array));
   }
 
   /** Only a driver outside the page can see the screen. It adds the picture to the record. */

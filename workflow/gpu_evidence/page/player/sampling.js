@@ -1,26 +1,40 @@
 // Follows a timing's order of arms, as timing/sampling.py does in Python.
 // The order and the batching constants come with the program.
 
-export async function takeSamples({ timed, batching, samplers, pace, beforeLast, afterLast }) {
-  const { order, cap_ns: cap } = pace;
-  const repeats = batching ? await chooseRepeats(timed, batching, samplers, cap) : 1;
+export async function takeSamples(arms, pace, repeats) {
   const rows = [];
-  for (const [position, arm] of order.entries()) {
-    const isLast = position === order.lastIndexOf(arm) && arm < samplers.length;
-    if (isLast) beforeLast(arm);
-    rows.push([BigInt(arm), BigInt(repeats), ...await samplers[arm % samplers.length](repeats)]);
-    if (isLast) await afterLast(arm);
+  let warmups = 0;
+  for (const [position, arm] of pace.order.entries()) {
+    if (pace.moves.includes(position)) arms.move();
+    if (!arms.legal.includes(arm % arms.count)) continue;
+    const isLast = position === pace.order.lastIndexOf(arm) && arm < arms.count;
+    if (isLast) arms.beforeLast(arm);
+    rows.push([BigInt(arm), BigInt(repeats), ...await arms.sample(arm, repeats)]);
+    if (isLast) await arms.afterLast(arm);
+    if (position < pace.warmups) warmups++;
   }
-  const shape = [rows.length, rows[0].length];
-  return { dtype: "uint64", shape, data: BigUint64Array.from(rows.flat()) };
+  return { rows, warmups };
 }
 
-async function chooseRepeats(timed, batching, samplers, cap) {
-  const onCpu = timed.quantity === "encode";
+export async function takeProbes(variant, samplers, most, pace, batching) {
+  let wall = 1;
+  for (const sampler of samplers) {
+    const [encode, wait] = await sampler(1);
+    wall = Math.max(wall, Number(encode + wait));
+  }
+  const affordable = Math.floor(batching.steady_share_of_cap * pace.cap_ns / wall);
+  const [repeats, rows] = [Math.max(Math.min(most, affordable), 1), []];
+  for (const arm of batching.probe_order) {
+    rows.push([BigInt(2 * variant + arm), BigInt(repeats), ...await samplers[arm](repeats)]);
+  }
+  return rows;
+}
+
+export async function calibrate(arms, { cap_ns: cap }, batching, mostRepeats, onCpu) {
   const readings = [];
 
-  async function once(sampler, repeats) {
-    const [encode, wait, ...stamps] = await sampler(repeats);
+  async function once(arm, repeats) {
+    const [encode, wait, ...stamps] = await arms.sample(arm, repeats);
     readings.push(...(onCpu ? [0n, encode] : stamps));
     const span = stamps.length ? stamps[1] - stamps[0] : encode + wait;
     return { span: Number(onCpu ? encode : span), wall: Number(encode + wait) };
@@ -28,9 +42,9 @@ async function chooseRepeats(timed, batching, samplers, cap) {
 
   for (let repeats = 1;;) {
     let [shortest, wall] = [Infinity, 1];
-    for (const sampler of samplers) {
+    for (const arm of arms.legal) {
       // The better of two, because a first use pays for compiling and allocating.
-      const [a, b] = [await once(sampler, repeats), await once(sampler, repeats)];
+      const [a, b] = [await once(arm, repeats), await once(arm, repeats)];
       shortest = Math.min(shortest, a.span, b.span);
       wall = Math.max(wall, Math.min(a.wall, b.wall));
     }
@@ -45,7 +59,7 @@ async function chooseRepeats(timed, batching, samplers, cap) {
     };
     const resolved = grownFor(batching.clock_steps * step, cap);
     const steady = grownFor(batching.steady_ns, batching.steady_share_of_cap * cap);
-    const grown = Math.min(Math.max(resolved, steady), batching.most_repeats);
+    const grown = Math.min(Math.max(resolved, steady), mostRepeats);
     if (grown <= repeats) return repeats;
     repeats = grown;
   }

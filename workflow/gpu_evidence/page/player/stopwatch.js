@@ -1,11 +1,11 @@
-// Takes one timed sample of a variant.
+// Takes timed samples of variants. They share one query set, as Metal allows only 32 at a time.
 
 const QUERIES = "@timestamps";
 
 export class Stopwatch {
   /** If `batched`, one pair of timestamps encloses the batch; otherwise each pass has a pair. */
-  constructor(calls, variant, stamps, batched) {
-    Object.assign(this, { calls, variant, stamps, batched, gpu: calls.gpu });
+  constructor(calls, stamps, batched) {
+    Object.assign(this, { calls, stamps, batched, gpu: calls.gpu });
     if (stamps) {
       const { QUERY_RESOLVE, COPY_SRC, MAP_READ, COPY_DST } = GPUBufferUsage;
       this.querySet = this.gpu.createQuerySet({ type: "timestamp", count: stamps });
@@ -15,12 +15,12 @@ export class Stopwatch {
   }
 
   /** Encode ns, wait ns, then the raw timestamps, all as BigInt. */
-  async sample(repeats) {
-    const { gpu, calls, variant } = this;
-    calls.run(variant.setup);
+  async sample(variant, repeats) {
+    const { gpu, calls } = this;
+    calls.run([...variant.renew, ...variant.setup]);
     await gpu.queue.onSubmittedWorkDone();
     // Prepared after the wait, because a canvas's texture does not outlast one.
-    const script = this.#script(repeats);
+    const script = this.script(variant, repeats);
 
     const start = performance.now();
     for (let i = 0; i < script.length; i++) script[i]();
@@ -30,8 +30,12 @@ export class Stopwatch {
     return [nanoseconds(submitted - start), wait, ...await this.#readStamps()];
   }
 
-  #script(repeats) {
-    const { calls, variant } = this;
+  close() {
+    [this.querySet, this.resolved, this.staging].forEach((made) => made?.destroy());
+  }
+
+  script(variant, repeats) {
+    const { calls } = this;
     const batch = (of) => [
       ...repeated(of(variant.writes), repeats),
       ...of(variant.before),

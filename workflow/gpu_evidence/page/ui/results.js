@@ -39,7 +39,7 @@ export function showResults(parent, results, data) {
   ], times);
 }
 
-export function showVerdict(parent, { verdict, answer, checks, controls, timings }) {
+export function showVerdict(parent, { verdict, answer, checks, controls, timings, rankings }) {
   const box = figures.element("div", { className: "figures" });
   figures.text(box, "Verdict").show(`${verdict}\n${answer}`);
   figures.table(box, "Checks").show(
@@ -58,11 +58,10 @@ export function showVerdict(parent, { verdict, answer, checks, controls, timings
     ) => [c.name, c.caught ? "caught" : "MISSED", c.rejected_by.join(", ")]);
     figures.table(box, "Controls").show(["control", "result", "rejected by"], rows);
   }
+  for (const { name, sentence } of rankings) figures.text(box, name).show(`${sentence}.`);
   if (timings.length) {
-    const rows = timings.map((
-      t,
-    ) => [t.name, t.verdict, t.ratio, t.low, t.high, `${t.reason}. ${t.note}`]);
-    figures.table(box, "Timings").show(["timing", "verdict", "ratio", "low", "high", "why"], rows);
+    const rows = timings.map(({ name, sentence, note }) => [name, `${sentence}. ${note}`]);
+    figures.table(box, "Timings").show(["timing", "verdict"], rows);
   }
   parent.prepend(...box.children);
 }

@@ -17,6 +17,7 @@ from gpu_evidence.backends.browser.server import serving
 from gpu_evidence.backends.machine import find_browser
 from gpu_evidence.backends.native.adapters import choose_adapter
 from gpu_evidence.backends.native.player import Player
+from gpu_evidence.backends.native.stopwatch import Stopwatch
 from gpu_evidence.experiment.build import build
 from gpu_evidence.experiment.folder import ExperimentFolder
 from gpu_evidence.experiment.loader import load_experiment
@@ -25,7 +26,6 @@ from gpu_evidence.paths import BUNDLED_EXPERIMENTS
 from gpu_evidence.pipeline.machine_lock import machine_lock
 from gpu_evidence.pipeline.settings import Settings
 from gpu_evidence.program.schema import Program, Time, Variant
-from gpu_evidence.backends.native.stopwatch import Stopwatch
 
 DRAWS = 4096
 # One pass spans only some 25 steps of a browser's clock.

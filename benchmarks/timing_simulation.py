@@ -55,7 +55,7 @@ SCENARIOS = [
 
 
 class SimulatedGpu:
-    """Skewed noise, 5% outliers of 1.5 to 4 times, drift, and two kinds of order effect."""
+    """Skewed noise, 5% outliers of 1.5 to 4 times, drift, a slow beat, and warm caches."""
 
     def __init__(self, seed: Sequence[int], scenario: Scenario, costs: list[float]) -> None:
         self._random, self._scenario, self._costs = np.random.default_rng(seed), scenario, costs
@@ -80,8 +80,8 @@ class SimulatedGpu:
         factor *= 1 + self._drift_per_sample * self._taken
         if random.random() < 0.05:
             factor *= random.uniform(1.5, 4)
-        if self._taken % self.count == 0:
-            factor *= 1.02  # One place in each round is slow.
+        if self._taken % 3 == 0:
+            factor *= 1.02
         if variant == self._previous:
             factor *= 0.99  # Caches are warm.
         took = KERNEL_NS * self._costs[variant] * repeats * factor
@@ -108,7 +108,9 @@ def simulate(runs: int, true_ratio: float, scenario: Scenario) -> Counter[str]:
     counts: Counter[str] = Counter()
     for run in range(runs):
         gpu = SimulatedGpu([run, scenario.step_ns], scenario, costs)
-        table, warmups = take_samples(gpu, pace, calibrate(gpu, pace, 1, MOST_REPEATS, on_cpu=False))
+        table, warmups = take_samples(
+            gpu, pace, calibrate(gpu, pace, 1, MOST_REPEATS, on_cpu=False)
+        )
         timed = Timed(declared, "gpu", MARGIN, warmups, pace.blocks)
         comparison = Comparison("", Samples(table, timed, 1), timed, software=False)
         *_, timing = timings = comparison.timings()
@@ -128,7 +130,9 @@ def main() -> None:
         runs = RUNS * 2 // scenario.variants
         equal, slower = simulate(runs, 1, scenario), simulate(runs // 4, 1.05, scenario)
         shares = equal["winner"] / runs, slower["slower"] / (runs // 4), equal["covered"] / runs
-        noises = (f"{share:.1%}" for share in (scenario.noise, scenario.lasting, scenario.placement))
+        noises = (
+            f"{share:.1%}" for share in (scenario.noise, scenario.lasting, scenario.placement)
+        )
         sizes = str(scenario.rounds), str(scenario.variants)
         rows.append([f"{scenario.step_ns:,}", *noises, *sizes, *(f"{s:.1%}" for s in shares)])
     print(markdown_table(rows))

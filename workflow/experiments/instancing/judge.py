@@ -143,10 +143,9 @@ def _time_findings(run: ge.Run) -> ge.Findings:
 
 
 def _valid(name: str, samples: ge.Samples, order: list[str]) -> ge.Check:
-    spans: list[ge.Array] = [samples.encode_ns, samples.wait_ns]
-    if samples.pass_ns is not None:
-        spans.append(samples.pass_ns.ravel())
-    reason = "the samples follow the protocol's order, and no interval ends before it starts"
+    # WebGPU allows a GPU's timestamps to be zero or to run backwards, so only the CPU's count.
+    spans = [samples.encode_ns, samples.wait_ns]
+    reason = "the samples follow the protocol's order, and no CPU interval ends before it starts"
     parts = [
         ge.at_least("intervals", np.concatenate(spans), 0, reason),
         ge.equal("order", samples.variant, order, reason),
@@ -177,7 +176,8 @@ def _verdict(batches: ge.CaseResult, quantity: str) -> str:
     timing = batches.comparison(quantity).timing(*MODES)
     if timing.verdict == "inconclusive" or timing.ratio is None:
         return f"{_QUANTITIES[quantity]} shows no clear change ({timing.reason})"
-    return f"{_QUANTITIES[quantity]} takes {timing.ratio:.3g} times as long ({timing.verdict})"
+    interval = f"{timing.low:.3g} to {timing.high:.3g}"
+    return f"{_QUANTITIES[quantity]} takes {timing.ratio:.3g} times as long ({interval})"
 
 
 def quantiles(samples: ArrayLike) -> list[float]:

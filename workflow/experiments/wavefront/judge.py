@@ -116,7 +116,9 @@ def article_findings(pairs_ns: ge.Array) -> ge.Findings:
         counts = {kind: table[kind] for kind in ("finite", "zero_over_zero", "positive_over_zero")}
         zeros = {"scan_zeros": table["first_zeros"], "queue_zeros": table["second_zeros"]}
         yield ge.Figure(f"{name}_counts", zeros | counts)
-        yield ge.judge_pairs(f"the article's samples: {condition}", {"scan": scan, "queue": queue})
+        yield ge.judge_pairs(
+            f"the article's samples: {condition}", {"scan": scan, "queue": queue}, quantity="gpu"
+        )
 
 
 def protocol_findings(protocols: Mapping[str, ge.Samples]) -> ge.Findings:
@@ -135,9 +137,12 @@ def protocol_findings(protocols: Mapping[str, ge.Samples]) -> ge.Findings:
         metrics: dict[str, ge.Array] = {"encode": samples.encode_ns, "wait": samples.wait_ns}
         metrics["encode_to_done"] = samples.encode_ns + samples.wait_ns
         times: dict[str, ge.Array | None] = dict.fromkeys(MODES)
+        out_of_order = 0
         if (passes := samples.pass_ns) is not None:
-            in_order = samples.stamps[:, 1:] >= samples.stamps[:, :-1]
-            yield ge.holds(f"{condition}/timestamps in order", in_order, "t0 <= t1 <= t2 <= t3")
+            # The article expects t0 <= t1 <= t2 <= t3, but WebGPU lets passes overlap.
+            stamps = samples.stamps[len(WARMUP) :]
+            out_of_order = int((stamps[:, 1:] < stamps[:, :-1]).any(axis=1).sum())
+            yield ge.Figure(f"{_id(condition)}_samples_out_of_order", out_of_order)
             metrics |= {"stage_1": passes[:, 0], "stage_2": passes[:, 1], "gpu_sum": passes.sum(1)}
             sums_ns[condition] = _by_mode(samples, metrics["gpu_sum"])
             times = dict(zip(MODES, sums_ns[condition], strict=True))
@@ -145,7 +150,12 @@ def protocol_findings(protocols: Mapping[str, ge.Samples]) -> ge.Findings:
             k: ge.describe_pairs(*_by_mode(samples, ns / NS_PER_MS)) for k, ns in metrics.items()
         }
         yield ge.Figure(f"{_id(condition)}_ms", tables)
-        yield ge.judge_pairs(f"{condition}/article's protocol", times, step_ns=step)
+        timing = ge.judge_pairs(
+            f"{condition}/article's protocol", times, step_ns=step, quantity="gpu"
+        )
+        if out_of_order:
+            timing = ge.without_verdict(timing, "the stages' timestamps overlap or run backwards")
+        yield timing
     if sums_ns:
         caption = (
             "The article's protocol: both stages' GPU time in each pair. Not a speed-up chart."

@@ -6,7 +6,7 @@ from ..evidence.summary import Timing
 from ..timing.comparison import Comparison
 from ..timing.description import clock_step, describe_pairs
 from ..timing.samples import Samples
-from ..timing.verdict import judge_pairs
+from ..timing.verdict import judge_pairs, without_verdict
 from .bugs import Bug
 from .checks import all_of, at_least, at_most, close, close_image, equal, holds, refuses, under
 from .commands import (
@@ -179,4 +179,5 @@ __all__ = [
     "ulps",
     "under",
     "unpack",
+    "without_verdict",
 ]

@@ -135,7 +135,9 @@ def _clocked(variant: ge.HostVariant | ge.ClockedVariant) -> ge.ClockedVariant:
             outputs = variant.work()
         return perf_counter_ns() - start
 
-    return ge.ClockedVariant(batch, lambda: outputs, items=variant.items, bytes=variant.bytes, unit=variant.unit)
+    return ge.ClockedVariant(
+        batch, lambda: outputs, items=variant.items, bytes=variant.bytes, unit=variant.unit
+    )
 
 
 class _Arms:

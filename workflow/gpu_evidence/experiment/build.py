@@ -48,5 +48,7 @@ def build(experiment: LoadedExperiment, reference: ge.Reference, *, timed: bool 
     if not plan:
         raise SetupError(f"{experiment.name} needs a `plan`, or a walkthrough.py for its own page")
     with explained(folder):
-        program = compile_plan(plan(reference), experiment.name, reference.scale, experiment.root, timed=timed)
+        program = compile_plan(
+            plan(reference), experiment.name, reference.scale, experiment.root, timed=timed
+        )
     return Build(experiment, reference, program)

@@ -4,20 +4,17 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from msgspec.structs import replace
-
 from .. import api as ge
 from ..evidence.published import PublishedFigure, read_published
 from ..evidence.summary import Summary
 from ..experiment.loader import LoadedExperiment, load
-from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
 from .hazards import hazard_findings, name_suspects, with_hazard_controls
 from .reproduction import reproduced
 from .sensitivity import sensitivity_findings
 from .soundness import coverage_check, measurement_checks
 from .stream import checks_of
-from .timings import add_timings
 from .tally import Tally, absent
+from .timings import add_timings
 
 Judge = Callable[[ge.Reference, ge.Run], ge.Findings]
 

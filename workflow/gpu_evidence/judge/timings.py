@@ -20,7 +20,11 @@ def add_timings(tally: Tally, run: ge.Run, judge: Callable[[ge.Run], ge.Findings
             if timed.margin and name in run[case.name]:
                 tally.comparisons.append(comparison := run[case.name].comparison(name))
                 outputs[comparison.name] = {
-                    variant: [key for key in run.arrays if key.startswith(f"{case.name}/{name}/{variant}/")]
+                    variant: [
+                        key
+                        for key in run.arrays
+                        if key.startswith(f"{case.name}/{name}/{variant}/")
+                    ]
                     for variant in comparison.variants
                 }
 
@@ -31,7 +35,10 @@ def add_timings(tally: Tally, run: ge.Run, judge: Callable[[ge.Run], ge.Findings
     failed = {check.name for check in summary.checks if not check.passed}
     if failed:
         summary.timings = [without_verdict(timing, CHECKS_FAILED) for timing in summary.timings]
-    if all(len(case.errors) == sum(len(t.refused) for t in case.timed.values()) for case in run.record.cases):
+    if all(
+        len(case.errors) == sum(len(t.refused) for t in case.timed.values())
+        for case in run.record.cases
+    ):
         failed.discard("no errors")
     wrong = wrong_variants(checks_of, run, failed, outputs) if failed and outputs else {}
     for comparison in tally.comparisons:

@@ -19,7 +19,10 @@ _MOST_JUDGEMENTS = 200
 
 
 def wrong_variants(
-    checks_of: Callable[[ge.Run], Iterable[ge.Check]], run: ge.Run, failed: set[str], outputs: Outputs
+    checks_of: Callable[[ge.Run], Iterable[ge.Check]],
+    run: ge.Run,
+    failed: set[str],
+    outputs: Outputs,
 ) -> dict[str, list[str]] | None:
     """By comparison. None if one of the `failed` checks rests on no timed variant."""
     judgements = 0
@@ -63,10 +66,14 @@ def _noise(run: ge.Run, names: list[str]) -> Arrays:
     return {name: random.uniform(1, 100, a.shape).astype(a.dtype) for name, a in like.items()}
 
 
-def _rivals_outputs(run: ge.Run, variants: Mapping[str, list[str]], variant: str) -> Iterator[Arrays]:
+def _rivals_outputs(
+    run: ge.Run, variants: Mapping[str, list[str]], variant: str
+) -> Iterator[Arrays]:
     """A check that says only "false" is moved by nothing but a right answer."""
     own = [run.arrays[name] for name in variants[variant]]
-    rivals = ([run.arrays[name] for name in variants[rival]] for rival in variants if rival != variant)
+    rivals = (
+        [run.arrays[name] for name in variants[rival]] for rival in variants if rival != variant
+    )
     unlike = (
         theirs
         for theirs in rivals

@@ -18,7 +18,7 @@ from ..experiment.reloading import fresh_imports
 from ..judge.some_cases import findings_on, findings_without_the_rest
 from ..judge.summarise import judge_reference, judge_run
 from ..judge.tally import absent
-from ..program.edits import only_cases, without_times
+from ..program.edits import only_cases
 from ..program.schema import Program
 from .settings import Settings
 

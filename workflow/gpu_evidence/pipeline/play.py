@@ -11,7 +11,6 @@ from ..errors import SetupError
 from ..experiment.loader import explained
 from ..program import schema
 from ..program.compiler import compile_plan
-from ..program.edits import without_times
 from .settings import Settings
 
 

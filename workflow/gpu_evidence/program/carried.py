@@ -40,13 +40,24 @@ def repeat_probe(
     first, _ = markers_around(ge.Copy(*[next(iter(carried))] * 2))
     _, last = markers_around(commands[-1])
     work = encode(table, commands)
-    keeps, sides, spares = [], [], []
+    keeps, sides, spares = [], [], list[str]()
     for contents in ("fresh", "used"):
         copies = {handle: spare_for(table, handle, contents) for handle in handles}
         keeps.append(submitted(c for h in handles for c in copy_whole(table, h, h, copies[h])))
         restoring = [call for h in handles for call in copy_whole(table, h, copies[h], h)]
         before, after = [*OPEN, *encode(table, first)], [*encode(table, last), *SUBMIT]
-        sides.append(replace(compiled, renew=[], setup=[], writes=[], before=before, body=restoring + work, after=after, reads=[]))
+        sides.append(
+            replace(
+                compiled,
+                renew=[],
+                setup=[],
+                writes=[],
+                before=before,
+                body=restoring + work,
+                after=after,
+                reads=[],
+            )
+        )
         spares += copies.values()
     return Probe(
         carried=" or ".join(carried.values()),
@@ -65,7 +76,9 @@ def _loaded_as(table: ObjectTable, access: Access) -> str | None:
         return ""
     if access.binding is None:
         # An attachment that is loaded may be blended with, or tested against.
-        return "" if isinstance(access.by, ge.RenderPipeline) and access.how == "may write" else None
+        return (
+            "" if isinstance(access.by, ge.RenderPipeline) and access.how == "may write" else None
+        )
     pipeline = access.by
     if isinstance(pipeline, ge.ComputePipeline):
         shader, entry = pipeline.shader, pipeline.entry

@@ -17,7 +17,9 @@ from .timings import compare_step, make_fair, sample_step
 from .webgpu import BUFFER_USAGES, DEFAULT_LIMITS, FEATURES
 
 
-def compile_plan(plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path, *, timed: bool = True) -> schema.Program:
+def compile_plan(
+    plan: ge.Plan, experiment: str, scale: ge.Scale, root: Path, *, timed: bool = True
+) -> schema.Program:
     """Messages name files from `root`. Without `timed`, each compared variant runs once."""
     if not isinstance(plan, ge.Plan) or not plan.cases:
         raise SetupError(f"{experiment}: `plan` must return a ge.Plan with cases")

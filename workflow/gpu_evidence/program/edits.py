@@ -47,7 +47,9 @@ def _untimed(steps: list[Step]) -> list[Step]:
         if isinstance(step, Time):
             pace = Pace(list(range(len(step.variants)))) if step.batched else step.software_pace
             variants = [replace(variant, probe=None) for variant in step.variants]
-            step = Time(step.name, step.timed, variants, pace, pace, 0, False, step.save, place=step.place)
+            step = Time(
+                step.name, step.timed, variants, pace, pace, 0, False, step.save, place=step.place
+            )
         elif isinstance(step, ExpectError):
             step = replace(step, steps=_untimed(step.steps))
         untimed.append(step)

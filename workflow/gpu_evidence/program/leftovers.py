@@ -109,12 +109,16 @@ class BetweenVariants:
 
     def _is_rehearsed(self, memory: Memory) -> bool:
         users = (used[memory] for used in self._used if memory in used)
-        return _only_rehearsed(self._before.get(memory, []), self._rivals) and all(map(_writes, users))
+        return _only_rehearsed(self._before.get(memory, []), self._rivals) and all(
+            map(_writes, users)
+        )
 
     def _restorer(self, memory: Memory) -> list[Call]:
         if memory not in self._restorers:
             table, handle = self._table, memory_handle(self._table, memory)
-            if _starts_as_zeros(memory) and (memory not in self._before or self._is_rehearsed(memory)):
+            if _starts_as_zeros(memory) and (
+                memory not in self._before or self._is_rehearsed(memory)
+            ):
                 table.descriptor_of(handle)["usage"] |= BUFFER_USAGES["COPY_DST"]
                 self._restorers[memory] = [Call(ENCODER, "clearBuffer", [ref(handle)])]
                 return self._restorers[memory]

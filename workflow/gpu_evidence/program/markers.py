@@ -15,7 +15,9 @@ def markers_around(command: ge.Command) -> tuple[list[ge.Command], list[ge.Comma
     """What to put before it if it comes first, and after it if it comes last."""
     if not isinstance(command, ge.Clear | ge.Copy):
         return [], []
-    touched = [command.buffer] if isinstance(command, ge.Clear) else [command.destination, command.source]
+    touched = (
+        [command.buffer] if isinstance(command, ge.Clear) else [command.destination, command.source]
+    )
     for buffer in touched:
         if isinstance(buffer, ge.Buffer) and "STORAGE" in buffer.usage and buffer.size:
             marker = ge.Dispatch(_PIPELINE, {0: ge.Slice(buffer, 0, 4)}, 1)

@@ -6,6 +6,7 @@ On an H100 that alone makes one of two equal variants up to 2% slower, the same 
 from typing import Any
 
 from msgspec import convert, to_builtins
+from msgspec.structs import replace
 
 from .copies import copy_whole, create_like, holds_memory, submitted
 from .objects import ObjectTable
@@ -28,8 +29,7 @@ def add_twin(table: ObjectTable, time: Time) -> None:
             table.objects[twin] = convert(_renamed(to_builtins(creation), names), Creation)
         if handle in table.shaders:
             table.shaders[twin] = table.shaders[handle]
-    original = time.variants[0]
-    timed_part = Variant(*_work(original), reads=[], renew=original.renew)
+    timed_part = replace(time.variants[0], reads=[], restore=[], probe=None)
     time.twin = convert(_renamed(to_builtins(timed_part), names), Variant)
     time.twin_filling = submitted(filling)
 
@@ -39,7 +39,10 @@ def add_moves(table: ObjectTable, time: Time) -> None:
     used = table.used_by([[arm.writes, arm.body, arm.before, arm.after] for arm in arms])
     moved = sorted(handle for handle in used if holds_memory(table, handle))
     time.moves = {
-        handle: [create_like(table, handle, MOVED), *submitted(copy_whole(table, handle, handle, MOVED))]
+        handle: [
+            create_like(table, handle, MOVED),
+            *submitted(copy_whole(table, handle, handle, MOVED)),
+        ]
         for handle in moved
     }
     time.holders = sorted(table.made_from(moved) - set(moved))

@@ -141,7 +141,8 @@ class Frames(_Step):
 class Variant(Struct):
     """A batch is `writes` repeated, then `before`, `body` repeated, and `after`, which submits.
 
-    `renew` and `setup` come before each batch. `restore` comes before the last one, which `reads` follow.
+    `renew` and `setup` come before each batch. `restore` comes before the last one, and `reads`
+    after that.
     """
 
     setup: list[Call]

@@ -141,6 +141,8 @@ def _variants(
 
 def _declared(step: ge.Compare | ge.Sample) -> list[TimedVariant]:
     return [
-        TimedVariant(name, v.items and int(v.items), v.bytes and int(v.bytes), bool(v.reset), str(v.unit))
+        TimedVariant(
+            name, v.items and int(v.items), v.bytes and int(v.bytes), bool(v.reset), str(v.unit)
+        )
         for name, v in step.variants.items()
     ]

@@ -4,7 +4,6 @@ from typing import Any
 
 from ..evidence.summary import CheckResult, Interval, Rank, Timing
 from ..timing.sentences import ratio_texts
-from ..timing.units import rate
 
 _MOST_ITEMS = 12
 

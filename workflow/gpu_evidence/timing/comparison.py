@@ -115,7 +115,9 @@ class Comparison:
                 for time in timing.variants
             ]
             return without_verdict(replace(timing, variants=times), reason)
-        return without_verdict(timing, CONTRADICTED) if self._contradicted else with_sentence(timing)
+        return (
+            without_verdict(timing, CONTRADICTED) if self._contradicted else with_sentence(timing)
+        )
 
     def timings(self) -> list[Timing]:
         """Every variant against the first."""

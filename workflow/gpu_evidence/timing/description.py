@@ -28,9 +28,11 @@ def with_rounding(unit: float, times: NDArray[np.int64]) -> float:
     if not unit or len(distinct) < 3:
         return unit
     gaps = np.sort(np.concatenate([np.diff(distinct), distinct[2:] - distinct[1]]))
-    for steps in range(1, _MOST_STEPS_IN_A_GAP + 1):
-        if step := _fitted_step(gaps, steps, 2 * unit):
-            return step
+    # Short times are few steps themselves; of long ones, only the gaps between them are.
+    for spans, error in ((distinct[1:], unit), (gaps, 2 * unit)):
+        for steps in range(1, _MOST_STEPS_IN_A_GAP + 1):
+            if step := _fitted_step(spans, steps, error):
+                return step
     return unit
 
 

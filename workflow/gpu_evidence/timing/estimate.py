@@ -18,16 +18,16 @@ from .student import t_quantile
 
 Times = NDArray[np.float64]
 
-_CLIPPED_AT = 2.0
-"""In standard deviations. A sample that the system interrupted counts as if it lay there."""
+_IGNORED_FROM = 4.0
+"""In standard deviations. A round that the system interrupted counts less the further out it is."""
 _UPPER_QUARTILE = 1.1503
 """Of the absolute value of a standard normal variable."""
-_LASTING_FROM = 0.1
-"""The correlation of neighbouring rounds from which noise is taken to last."""
 _MOST_CORRELATION = 0.6
-# A winner needs far more than the 95% interval: fifteen blocks show lasting noise only in part.
-# benchmarks/timing_simulation.py shows what these levels give.
-_CHANCE, _CHANCE_UNDER_LASTING_NOISE = 0.002, 0.0005
+# A winner needs far more than the 95% interval, because fifteen blocks show lasting noise only in
+# part. benchmarks/timing_simulation.py shows what this level gives.
+_CHANCE = 0.0005
+_GULF = 1.5
+"""No lasting noise accounts for an interval that lies wholly beyond this ratio."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,6 @@ class Estimate:
     centre: float
     error: float
     freedom: int
-    noise_lasts: bool
 
     @property
     def interval(self) -> Interval:
@@ -47,8 +46,10 @@ class Estimate:
 
     def is_beyond_chance(self, pairs: int = 1) -> bool:
         """Whether the ratio is surely not 1, although any of `pairs` might have come out so."""
-        chance = _CHANCE_UNDER_LASTING_NOISE if self.noise_lasts else _CHANCE
-        return abs(self.centre) > self.error * t_quantile(chance / pairs, self.freedom)
+        beyond_the_gulf = abs(self.centre) - math.log(_GULF)
+        if beyond_the_gulf > self.error * t_quantile(0.05 / pairs, self.freedom):
+            return True
+        return abs(self.centre) > self.error * t_quantile(_CHANCE / pairs, self.freedom)
 
 
 def paired_ratio(first: Times, second: Times, blocks: Sequence[int] = ()) -> Estimate:
@@ -60,7 +61,7 @@ def unpaired_ratio(first: Times, second: Times) -> Estimate:
     """The same for two series that were taken apart, each in its own order."""
     a, b = _typical(np.log(first)), _typical(np.log(second))
     error, freedom = math.hypot(a.error, b.error), min(a.freedom, b.freedom)
-    return Estimate(b.centre - a.centre, error, freedom, a.noise_lasts or b.noise_lasts)
+    return Estimate(b.centre - a.centre, error, freedom)
 
 
 def median_interval(times: Times, blocks: Sequence[int] = ()) -> tuple[float, float]:
@@ -73,22 +74,22 @@ def median_interval(times: Times, blocks: Sequence[int] = ()) -> tuple[float, fl
 
 
 def _typical(values: Times, sizes: Sequence[int] = ()) -> Estimate:
-    """One step of Huber's estimate from the median, with its error from the blocks' means."""
+    """One step of Tukey's biweight from the median, with its error from the blocks' means."""
     median = float(np.median(values))
     deviations = values - median
-    reach = _CLIPPED_AT * float(np.quantile(np.abs(deviations), 0.75)) / _UPPER_QUARTILE
-    clipped = np.clip(deviations, -reach, reach) / np.mean(np.abs(deviations) <= reach)
-    blocks = _in_blocks(clipped, sizes)
+    reach = _IGNORED_FROM * float(np.quantile(np.abs(deviations), 0.75)) / _UPPER_QUARTILE
+    pulls = np.zeros_like(values)
+    if reach:
+        far = np.minimum((deviations / reach) ** 2, 1)
+        pulls = deviations * (1 - far) ** 2 / np.mean((1 - far) * (1 - 5 * far))
+    blocks = _in_blocks(pulls, sizes)
     means = np.array([block.mean() for block in blocks])
-    error = float(means.std(ddof=1)) / math.sqrt(len(means))
-    noise_lasts = _correlation(np.diff(clipped), clipped) > _LASTING_FROM
-    if noise_lasts:
-        # What lasts from block to block shows in their means, and in the rounds at their edges.
-        across_edges = np.array([after[0] - before[-1] for before, after in pairwise(blocks)])
-        lasting = 0.6 * _correlation(across_edges, clipped) + 0.3 * _correlation(np.diff(means), means)
-        lasting = min(max(lasting, 0), _MOST_CORRELATION)
-        error *= math.sqrt((1 + lasting) / (1 - lasting))
-    return Estimate(median + float(means.mean()), error, len(means) - 1, noise_lasts)
+    # Noise that lasts from block to block shows in the rounds at their edges, and in their means.
+    across_edges = np.array([after[0] - before[-1] for before, after in pairwise(blocks)])
+    lasting = 0.6 * _correlation(across_edges, pulls) + 0.3 * _correlation(np.diff(means), means)
+    lasting = min(max(lasting, 0), _MOST_CORRELATION)
+    error = float(means.std(ddof=1)) * math.sqrt((1 + lasting) / (1 - lasting) / len(means))
+    return Estimate(median + float(means.mean()), error, len(means) - 1)
 
 
 def _correlation(steps: Times, values: Times) -> float:

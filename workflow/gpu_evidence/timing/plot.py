@@ -78,7 +78,9 @@ def _intervals(comparison: Comparison) -> Iterator[str]:
         yield f'<circle cx="{middle}" cy="{y}" r="3.5" fill="{colour}"/>'
         numbers = f"{name}: {interval.ratio:.4g} ({interval.low:.4g} to {interval.high:.4g})"
         yield _text(_RIGHT + 6, y - 8, numbers, "start")
-    caption = f"times as long as {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"
+    caption = (
+        f"times as long as {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"
+    )
     yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT + 16, caption, "middle")
 
 

@@ -91,7 +91,9 @@ def _pace(variants: int, rounds: int, cap_ns: float) -> Pace:
     return Pace(order, cap_ns, starts[1], blocks, starts[1:])
 
 
-def choose_repeats(probe: Callable[[int], tuple[float, float, float]], cap_ns: float, most: int) -> int:
+def choose_repeats(
+    probe: Callable[[int], tuple[float, float, float]], cap_ns: float, most: int
+) -> int:
     """Grows the batch until the shortest variant is long enough, or the longest hits the cap.
 
     `probe(repeats)` returns the shortest time, the longest wall time and the clock's step, in ns.

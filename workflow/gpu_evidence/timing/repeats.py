@@ -50,6 +50,9 @@ def _differ(fresh: Times, used: Times, method: Method) -> bool:
         return True
     step = method.step_ns or 0
     return any(
-        all(measure(longer) - step > _PLAINLY_UNEQUAL * (measure(shorter) + step) for measure in (np.min, np.median))
+        all(
+            measure(longer) - step > _PLAINLY_UNEQUAL * (measure(shorter) + step)
+            for measure in (np.min, np.median)
+        )
         for longer, shorter in ((fresh, used), (used, fresh))
     )

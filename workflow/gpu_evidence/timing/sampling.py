@@ -72,7 +72,9 @@ def calibrate(arms: Arms, pace: Pace, period_ns: float, most_repeats: int, on_cp
     return choose_repeats(probe, pace.cap_ns, most_repeats)
 
 
-def take_probes(variant: int, samplers: Sequence[Sampler], most: int, pace: Pace) -> list[list[int]]:
+def take_probes(
+    variant: int, samplers: Sequence[Sampler], most: int, pace: Pace
+) -> list[list[int]]:
     """Rows of samples for `timing/repeats.py`, from the fresh and the used contents in turn."""
     wall = max(sum(sampler(1)[:2]) for sampler in samplers)
     affordable = int(BATCHING["steady_share_of_cap"] * pace.cap_ns / max(wall, 1))

@@ -89,6 +89,7 @@ def judge_times(
 
 
 def without_verdict(timing: Timing, reason: str) -> Timing:
+    """The same timing as inconclusive, with no ratio."""
     void = replace(timing, verdict="inconclusive", reason=reason, ratio=None, low=None, high=None)
     return with_sentence(void)
 
@@ -104,7 +105,10 @@ def _decided(
     if timing.rounds < FEWEST_PAIRS:
         return replace(timing, reason=TOO_FEW)
     step = timing.clock_step_ns or 0
-    estimate = paired_ratio(*arms, method.blocks) if method.paired else unpaired_ratio(*arms)
+    first, second = arms
+    estimate = (
+        paired_ratio(first, second, method.blocks) if method.paired else unpaired_ratio(*arms)
+    )
     rounding = _rounding(arms, step)
     interval = _widened(estimate, rounding * (1 + method.unvaried))
     verdict = _verdict(interval, method.margin, estimate.is_beyond_chance(method.pairs_in_table))
@@ -117,7 +121,9 @@ def _decided(
     timing = replace(timing, verdict=verdict, reason=reason, **asdict(interval))
     if control:
         itself = paired_ratio(*control)
-        timing = replace(timing, aa=_widened(itself, _rounding(list(control), step) * (1 + method.unvaried)))
+        timing = replace(
+            timing, aa=_widened(itself, _rounding(list(control), step) * (1 + method.unvaried))
+        )
         assert timing.aa
         if _verdict(timing.aa, method.margin, itself.is_beyond_chance()) in ("faster", "slower"):
             timing = replace(timing, verdict="inconclusive", reason=AA_FAILED)

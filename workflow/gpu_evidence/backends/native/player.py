@@ -13,7 +13,6 @@ from ...evidence.record import CaseRecord, GpuError
 from ...program import schema
 from ...program.webgpu import DEFAULT_LIMITS
 from ...redaction import without_paths
-from ...timing.sampling import take_samples
 from .adapters import TIMESTAMPS, NativeAdapter, timestamp_period
 from .calls import Calls, ShaderError
 from .timer import Timer
@@ -135,7 +134,9 @@ class Player:
 
     def _time(self, step: schema.Time) -> None:
         timer = Timer(self.calls, step, self.period_ns, self._steps)
-        timed, arrays = timer.run(step.software_pace if self.adapter.identity.software else step.pace)
+        timed, arrays = timer.run(
+            step.software_pace if self.adapter.identity.software else step.pace
+        )
         self._place = step.place
         for variant, error in timer.refusals.items():
             saved = self._as_saved(error, f"the variant {variant!r} was refused: ")

@@ -10,15 +10,15 @@ from ...evidence.arrays import Arrays
 from ...evidence.record import CaseRecord
 from ...program import schema
 from ...program.access import Access, accesses
-from ...program.compiler import Compiler
 from ...program.carried import carried_by
+from ...program.compiler import Compiler
 from ...program.reads import read_step
 from ...program.timings import compare_step, make_fair
 from ...timing.protocol import Pace
 from ..studies import PlannedVariant
-from .timer import Timer
 from .adapters import TIMESTAMPS, NativeAdapter
 from .player import Player
+from .timer import Timer
 
 
 class StudyGpu:
@@ -107,7 +107,9 @@ class StudyGpu:
         """One for all variants so far, so that none can pass on what another left."""
         if self._timer is None:
             step = self._step(self._variants)
-            make_fair(self._table, step, self._variants, self._earlier, for_verdicts=True, twin=False)
+            make_fair(
+                self._table, step, self._variants, self._earlier, for_verdicts=True, twin=False
+            )
             self._timer = Timer(self._player.calls, step, self._period_ns, lambda reads: None)
         return self._timer
 

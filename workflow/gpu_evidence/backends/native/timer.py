@@ -54,7 +54,9 @@ class Timer:
             arrays[probes_name(step.name)] = np.array(probes, np.uint64)
         named = zip(step.timed.variants, step.variants, strict=True)
         carried = {declared.name: each.probe.carried for declared, each in named if each.probe}
-        return replace(step.timed, warmups=warmups, blocks=pace.blocks, carried=carried, refused={}), arrays
+        return replace(
+            step.timed, warmups=warmups, blocks=pace.blocks, carried=carried, refused={}
+        ), arrays
 
     def sample(self, arm: int, repeats: int) -> list[int]:
         return self._stopwatch.sample(self._arms[arm], repeats)

@@ -163,7 +163,7 @@ def test_a_sweep_is_ranked_against_its_best_in_the_authors_unit():
 @pytest.mark.parametrize(
     ("factor", "noise", "quantity", "sentence"),
     [
-        (1.03, 0.03, "gpu", r"queue takes 1\.0\d times as long as scan \(1\.0\d to 1\.0\d\)"),
+        (1.05, 0.02, "gpu", r"queue takes 1\.05 times as long as scan \(1\.04 to 1\.0[56]\)"),
         (
             0.04,
             0.002,

@@ -25,6 +25,11 @@ from .stored import Stored, stored_in, without_current_run
 from .summary import Summary
 from .tolerance import disagreements
 
+_EARLIER_METHOD = (
+    "its timings were judged by an earlier method, so their verdicts, its figures and its answer "
+    "were not compared. A run judges them again."
+)
+
 
 @dataclass
 class Outcome:
@@ -106,6 +111,8 @@ class _Verifier:
             yield from failure_lines(fresh)[:3]
         else:
             self.outcome.judged += 1
+            if _has_format_1_timings(summary):
+                self.outcome.notes.append(f"{item.unit}: {_EARLIER_METHOD}")
             yield from list(_compare(summary, fresh))[:3]
 
     def _judge_reference(self, item: Stored) -> Summary | None:
@@ -144,8 +151,26 @@ def _compare(stored: Summary, fresh: Summary) -> Iterator[str]:
         for part in ("checks", "controls", "figures", "timings"):
             common = a[part].keys() & b[part].keys()
             a[part], b[part] = ({name: side[part][name] for name in common} for side in (a, b))
+    if _has_format_1_timings(stored):
+        yield from _ratios_outside_todays_interval(stored, fresh)
+        # Any of these may follow from a timing's interval.
+        for part in ("timings", "figures", "answer"):
+            del a[part]
     for part in a:
         yield from (line + hint for line in disagreements(a[part], b[part], part))
+
+
+def _has_format_1_timings(summary: Summary) -> bool:
+    """Their intervals were taken over single rounds, and they have no sentence."""
+    return any(not timing.sentence for timing in summary.timings)
+
+
+def _ratios_outside_todays_interval(stored: Summary, fresh: Summary) -> Iterator[str]:
+    today = {timing.name: timing for timing in fresh.timings}
+    for timing in stored.timings:
+        now = today.get(timing.name)
+        if timing.ratio and now and now.low and now.high and not now.low <= timing.ratio <= now.high:
+            yield f"timings/{timing.name}/ratio is stored as {timing.ratio}, but {now.sentence}"
 
 
 def _findings(summary: Summary) -> dict[str, Any]:

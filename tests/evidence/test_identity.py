@@ -11,14 +11,16 @@ from hypothesis import strategies as st
 
 from gpu_evidence.errors import SetupError
 from gpu_evidence.evidence.arrays import read_arrays, write_arrays
+from gpu_evidence.experiment.build import build as build_in_memory
+from gpu_evidence.evidence import building
 from gpu_evidence.evidence.building import build_reference
 from gpu_evidence.evidence.hashes import file_hash
 from gpu_evidence.evidence.identity import StoredReference
-from gpu_evidence.evidence.rounding import bytes_agree, first_difference
+from gpu_evidence.evidence.rounding import bytes_agree, documents_agree, first_difference
 from gpu_evidence.experiment.folder import ExperimentFolder
 from gpu_evidence.experiment.inputs import still_hold
 from gpu_evidence.experiment.slicing import program_code, study_code
-from support import edit, reconcile, snapshot, verdicts, write_experiment
+from support import edit, read, reconcile, snapshot, verdicts, write_experiment
 
 SMALL = """
 import os, sys
@@ -244,6 +246,21 @@ def test_a_run_is_current_as_long_as_the_gpu_is_asked_the_same(project):
     assert verdicts(project) == {"reference": "pass", "chrome": "outdated", "wgpu": "outdated"}
 
 
+def test_a_later_compiler_outdates_nothing(project, monkeypatch):
+    def compile_otherwise(experiment, reference):
+        built = build_in_memory(experiment, reference)
+        built.program.cases[0].limits["maxBufferSize"] = 1 << 29
+        return built
+
+    before = read(project / "evidence/reference/tiny/identity.json")
+    monkeypatch.setattr(building, "build", compile_otherwise)
+    monkeypatch.setattr(building, "code_hash", lambda stage: "a later version")
+    (project / "tiny/notes.txt").touch()
+    reconcile(project)
+    assert read(project / "evidence/reference/tiny/identity.json")["program"] != before["program"]
+    assert set(verdicts(project).values()) == {"pass"}
+
+
 def test_a_windows_checkout_changes_nothing(project):
     (project / "tiny/mesh.obj").write_text("v 0 0 0\nv 1 0 0\n")
     reconcile(project)
@@ -267,6 +284,12 @@ def test_rounding_is_told_from_a_change(seed, exponent, kind):
     uploaded = a.astype(np.float32).tobytes()
     assert bytes_agree(uploaded, rounded.astype(np.float32).tobytes())
     assert not bytes_agree(uploaded, changed.astype(np.float32).tobytes())
+
+
+def test_a_shader_may_round_its_decimals_but_not_change_its_integers():
+    shader = {"code": "const a = 0.1234567;\nconst n = 1000000;"}
+    assert documents_agree(shader, {"code": "const a = 0.1234568;\r\nconst n = 1000000;"})
+    assert not documents_agree(shader, {"code": "const a = 0.1234567;\nconst n = 1000001;"})
 
 
 def test_counts_are_not_taken_for_floats_that_round():

@@ -125,6 +125,15 @@ def test_another_experiment_of_the_same_name_is_refused_but_a_move_is_not(projec
     assert verdicts(project)["wgpu"] == "outdated"
 
 
+def test_a_forgotten_source_does_not_replace_ones_own_triangle(project):
+    (project / "tiny").rename(project / "triangle")
+    shutil.rmtree(project / "evidence")
+    expect(run_here(project), 0)
+    before = snapshot(project / "evidence")
+    expect(cli(project, "run", "triangle"), 2, "was `source=.` forgotten?")
+    assert snapshot(project / "evidence") == before
+
+
 def test_a_run_from_another_cpu_is_judged_against_its_own_reference(project, monkeypatch):
     """Its inputs differ in their last bits, and the judge looks at every bit."""
     file = project / "tiny/experiment.py"

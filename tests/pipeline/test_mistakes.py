@@ -1,7 +1,12 @@
 """An author's mistake gets a file, a line and a cause."""
 
+import re
+
 import pytest
 
+from gpu_evidence.errors import SetupError
+from gpu_evidence.evidence.building import build_reference
+from gpu_evidence.experiment.folder import ExperimentFolder
 from support import cli, edit, expect, failed_checks, read, run_folder, run_here
 
 
@@ -29,11 +34,12 @@ def test_the_template_is_short_and_complete(green_project):
         ("COUNT // 64", "COUNT / 64", "whole numbers"),
     ],
 )
-def test_python_mistakes(project, old, new, cause):
+def test_python_mistakes(project, tmp_path, old, new, cause):
     file = project / "tiny/experiment.py"
     line = line_of(file, old)
     edit(file, old, new)
-    expect(run_here(project), 1, f"tiny/experiment.py:{line}: ", cause)
+    with pytest.raises(SetupError, match=f"tiny/experiment.py:{line}: .*{re.escape(cause)}"):
+        build_reference(ExperimentFolder(file.parent), "quick", tmp_path, None, 60)
 
 
 def test_a_shader_that_does_not_compile_is_published_with_its_line(project):
@@ -86,6 +92,14 @@ def test_code_that_exits_or_hangs_ends_with_a_message(project, where, what, word
         project, "run", "--config", "source=.", "backends=wgpu", "adapter=software", "deadline=3"
     )
     expect(run, 2, f"tiny/experiment.py:{line_of(file, what)}: ", words)
+
+
+def test_a_study_may_not_read_project_data_that_no_other_machine_could_follow(project):
+    (project.parent / "sizes.txt").write_text("1")
+    measure = "lambda _, bench: bench.save('a', 'b', len(open('..' + '/sizes.txt').read()))"
+    study = f"import gpu_evidence.api as ge\nstudy = ge.Study(measure={measure}, judge=print)"
+    (project / "tiny/cpu.py").write_text(study)
+    expect(run_here(project, backends="cpu"), 1, "tiny/cpu.py reads sizes.txt", "one plain string")
 
 
 def test_nothing_built_while_its_sources_changed_is_kept(project):

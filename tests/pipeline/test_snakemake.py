@@ -88,6 +88,7 @@ def test_a_failed_check_reads_as_a_verdict_and_an_error_as_a_message(project):
     edit(project / "tiny/experiment.py", "np.arange", "np.arrange")
     broken = expect(cli(project, "run", "--config", "source=."), 2, "ERROR in reference tiny")
     assert not any(word in failed + broken for word in NOISE)
+    assert "Assuming" not in broken
 
 
 def test_it_works_as_a_module_beside_other_rules_and_settings(project):

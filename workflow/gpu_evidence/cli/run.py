@@ -14,8 +14,9 @@ def run(*snakemake_arguments: str) -> int:
     """Run the workflow in this folder. All arguments go to Snakemake."""
     from snakemake.cli import main
 
-    from ..pipeline.console import Console
+    from ..pipeline.console import Console, drop_greeting
 
+    drop_greeting()
     snakefile = ["--snakefile", str(PROJECT / "Snakefile")]
     profile = ["--workflow-profile", str(PROFILES / "default")]
     with tempfile.TemporaryDirectory() as scratch:

@@ -96,7 +96,7 @@ def bytes_agree(a: bytes, b: bytes, dtype: str | None = None) -> bool:
 
 
 def documents_agree(a: Any, b: Any) -> bool:
-    """JSON values, with the decimals inside their strings, as a shader's template leaves them."""
+    """JSON values. In a string, such as a shader, decimals may round and line ends may differ."""
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(documents_agree(a[key], b[key]) for key in a)
     if isinstance(a, list) and isinstance(b, list):
@@ -104,6 +104,6 @@ def documents_agree(a: Any, b: Any) -> bool:
     if isinstance(a, float) and isinstance(b, float):
         return math.isclose(a, b, rel_tol=_RELATIVE, abs_tol=_NOISE)
     if isinstance(a, str) and isinstance(b, str) and a != b:
-        x, y = _DECIMAL.split(a), _DECIMAL.split(b)
+        x, y = (_DECIMAL.split(text.replace("\r\n", "\n")) for text in (a, b))
         return x[::2] == y[::2] and documents_agree([*map(float, x[1::2])], [*map(float, y[1::2])])
     return bool(a == b)

@@ -1,4 +1,4 @@
-"""Equality to rounding error, since the last bits of floats differ between CPUs."""
+"""Equality of summaries to rounding error, since the last bits of floats differ between CPUs."""
 
 import math
 from collections.abc import Iterator

@@ -12,8 +12,14 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from .job import FAILED
 
 _OUR_COMMAND = "start_job.py"
+_GREETING = "Assuming unrestricted shared filesystem"
 # What Snakemake adds to every failure, though the job has said what went wrong.
 _EPILOGUES = ("Exiting because a job execution failed", "At least one job did not complete")
+
+
+def drop_greeting() -> None:
+    """Snakemake says this before it reads the Snakefile, so only its caller can prevent it."""
+    logger.addFilter(lambda record: not str(record.msg).startswith(_GREETING))
 
 
 class Console(logging.Filter):

@@ -7,7 +7,7 @@ import shown
 from experiments.instancing.judge import quantiles
 from experiments.instancing.plan import calls
 from experiments.instancing.scene import DRAW_ORDER, UPLOAD_ORDER
-from gpu_evidence.program.commands import _runs
+from gpu_evidence.program.render_passes import _direct_draws
 
 
 def test_run_keeps_the_quantities_apart_and_catches_both_controls(summaries_of):
@@ -62,9 +62,11 @@ def test_quantiles_are_samples_at_the_floored_index(samples):
 @given(st.lists(st.tuples(st.sampled_from([3, 6]), st.integers(0, 3)), min_size=1, max_size=12))
 def test_joining_draw_calls_into_runs_keeps_every_call_in_order(draws):
     rows = [(vertices, 1, 0, first) for vertices, first in draws]
-    runs = _runs(np.array(rows, np.int32)).tolist()
-    assert [(*fixed, first) for *fixed, start, stop in runs for first in range(start, stop)] == rows
+    joined = _direct_draws("pass", np.array(rows), indexed=False)
+    made = [(*c.args[:3], c.args[3] + n) for c in joined for n in range(c.count)]
+    assert made == rows
 
 
 def test_individual_draws_are_one_run():
-    assert _runs(calls("individual", 64)).tolist() == [[6, 1, 0, 0, 64]]
+    (run,) = _direct_draws("pass", calls("individual", 64), indexed=False)
+    assert (run.args, run.count, run.strides) == ([6, 1, 0, 0], 64, [0, 0, 0, 1])

@@ -133,6 +133,9 @@ class Worker:
         finally:
             deadline.cancel()
         if reply[0] == "error":
+            # The deadline ends a browser first, which the worker may have time to complain of.
+            if late.is_set():
+                raise self._loss(case, settings.deadline)
             raise SetupError(reply[1])
         return reply[1]
 

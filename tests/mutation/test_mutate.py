@@ -101,4 +101,6 @@ def test_a_change_is_told_from_what_differs_between_runs():
     assert changed([[1, 2], [2, 1]], [[2, 2]]) is True
     assert changed([[1, 2], [1, 2]], [[2, 1], [1, 2]]) is False
     assert changed([[1, 2], [1, 3]], [[1, 4]]) is None
+    assert changed([[1, 2, 3]], [[2, 1, 3], [3, 1, 2]]) is False
+    assert changed([[1, 2]], [[1, 3], [1, 4]]) is True
     assert changed([[0.0]], [[-0.0]]) is False

@@ -17,12 +17,13 @@ def differs(key: str, originals: Sequence[ge.Run], mutated: Sequence[ge.Run]) ->
     """Whether every mutated run gave what no original did. None if the originals cannot tell.
 
     Where the originals differ in order alone, as after a race for slots, the order is ignored.
+    So too where the mutated runs do, since a race may end the same way a few times in a row.
     """
-    for form in (_as_it_is, _in_order):
-        known = {form(run.arrays[key]) for run in originals}
-        if len(known) == 1:
-            return all(form(run.arrays[key]) not in known for run in mutated)
-    return None
+    known, found = ({_as_it_is(run.arrays[key]) for run in runs} for runs in (originals, mutated))
+    if len(known) == len(found) == 1:
+        return known != found
+    known, found = ({_in_order(run.arrays[key]) for run in runs} for runs in (originals, mutated))
+    return known.isdisjoint(found) if len(known) == 1 else None
 
 
 def _as_it_is(values: ge.Array) -> bytes:

@@ -26,7 +26,8 @@ from ..report.verdicts import failure_lines
 from .mutants import Mutant
 from .outputs import differs, outputs_of
 
-_ORIGINAL_RUNS = 3
+_RUNS = 3
+"""Of the original, and of a mutant that seems to change an output."""
 _PLAYED_ALONE = 3
 # A mutant has to be compiled, while the original may have come from the driver's cache.
 _TIMES_SLOWER, _SPARE_SECONDS = 5, 8
@@ -83,7 +84,7 @@ class Original:
                     f"{run.record.target} it fails: {failures[0]}"
                 )
         self.repeats = [self.runs[self.first]]
-        while len(self.repeats) < _ORIGINAL_RUNS:
+        while len(self.repeats) < _RUNS:
             self.repeats.append(workers.play(self.first, self.program, settings))
 
     @property
@@ -192,11 +193,12 @@ class Trial:
         """A difference may be chance, so both sides are played again before it counts."""
         original, cases = self._original, self._mutant.cases
         suspects = [key for key in outputs_of(run) if differs(key, original.repeats, [run])]
-        if not suspects:
-            return []
-        try:
-            again = self._play(original.first, self._program, cases)
-            sound = self._play(original.first, original.program, cases)
-        except WorkerLost as loss:
-            raise _Ended(Fate.LOST, str(loss)) from None
-        return [key for key in suspects if differs(key, [*original.repeats, sound], [run, again])]
+        sound, mutated = list(original.repeats), [run]
+        while suspects and len(mutated) < _RUNS:
+            try:
+                mutated.append(self._play(original.first, self._program, cases))
+                sound.append(self._play(original.first, original.program, cases))
+            except WorkerLost as loss:
+                raise _Ended(Fate.LOST, str(loss)) from None
+            suspects = [key for key in suspects if differs(key, sound, mutated)]
+        return suspects

@@ -3,8 +3,8 @@ import shutil
 
 import numpy as np
 
-from gpu_evidence.judge.saved import read_run
 from gpu_evidence.evidence.download import save_run
+from gpu_evidence.judge.saved import read_run
 from gpu_evidence.timing.samples import FIRST_STAMP, WAIT_NS
 from support import cli, edit, expect, run_folder, run_here
 

@@ -1,7 +1,5 @@
 """What outdates a run and what does not. The runs are real; all else happens in this process."""
 
-import os
-import shutil
 import sys
 
 import numpy as np
@@ -10,13 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpu_evidence.errors import SetupError
-from gpu_evidence.evidence.arrays import read_arrays, write_arrays
-from gpu_evidence.experiment.build import build as build_in_memory
 from gpu_evidence.evidence import building
 from gpu_evidence.evidence.building import build_reference
-from gpu_evidence.evidence.hashes import file_hash
 from gpu_evidence.evidence.identity import StoredReference
 from gpu_evidence.evidence.rounding import bytes_agree, documents_agree, first_difference
+from gpu_evidence.experiment.build import build as build_in_memory
 from gpu_evidence.experiment.folder import ExperimentFolder
 from gpu_evidence.experiment.inputs import still_hold
 from gpu_evidence.experiment.slicing import program_code, study_code

@@ -17,11 +17,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpu_evidence.errors import SetupError
-from gpu_evidence.judge.saved import read_run
-from gpu_evidence.evidence.unpacking import unpack_runs
 from gpu_evidence.evidence.arrays import read_arrays
 from gpu_evidence.evidence.download import parse_download
 from gpu_evidence.evidence.hashes import parse_sums
+from gpu_evidence.evidence.unpacking import unpack_runs
+from gpu_evidence.judge.saved import read_run
 from support import cli, expect, failed_checks, read, run_folder, snapshot
 
 

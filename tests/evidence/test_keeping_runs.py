@@ -81,7 +81,11 @@ def test_a_new_driver_or_a_mended_judge_is_no_flake(project):
         take(project, run, replace=True)
         assert verdicts(project)["wgpu"] == verdict
     edit(project / "tiny/experiment.py", "for entry, y in results.items():", "for entry, y in ():")
-    edit(project / "tiny/experiment.py", "    error = ", "    yield ge.holds('a', True, '')\n    error = ")
+    edit(
+        project / "tiny/experiment.py",
+        "    error = ",
+        "    yield ge.holds('a', True, '')\n    error = ",
+    )
     reconcile(project)
     assert verdicts(project)["wgpu"] == "pass"
     assert "failed-record.json" not in snapshot(run_folder(project))
@@ -117,7 +121,11 @@ def test_another_experiment_of_the_same_name_is_refused_but_a_move_is_not(projec
     edit(project / "theirs/tiny/polynomial.wgsl", *BUG)
     expect(run_here(project, source="theirs"), 2, "another experiment named tiny")
     with pytest.raises(SetupError, match="another experiment named tiny"):
-        import_runs(another_run(project, label="b"), project / "evidence", find_experiments(project / "theirs"))
+        import_runs(
+            another_run(project, label="b"),
+            project / "evidence",
+            find_experiments(project / "theirs"),
+        )
     reconcile(project, source="theirs")
     assert snapshot(project / "evidence") == before
     shutil.rmtree(project / "tiny")
@@ -146,12 +154,16 @@ def test_a_run_from_another_cpu_is_judged_against_its_own_reference(project, mon
     monkeypatch.setattr(sys, "last_bits", 1 - 2e-7, raising=False)
     take(project, project / ".theirs")
     assert verdicts(project) == {"reference": "pass", "wgpu": "pass"}
-    ours, theirs = (project / name / "reference/tiny/arrays.npz" for name in ("evidence", ".theirs"))
+    ours, theirs = (
+        project / name / "reference/tiny/arrays.npz" for name in ("evidence", ".theirs")
+    )
     assert not np.array_equal(read_arrays(ours)["x"], read_arrays(theirs)["x"])
     assert file_hash(run_folder(project) / "reference.npz") == file_hash(theirs)
     expect(cli(project, *VERIFY), 0, "2 summaries")
     take(project, another_run(project, label="bare"))
-    assert read(next(project.glob("evidence/runs/*-bare/tiny/summary.json")))["verdict"] == "outdated"
+    assert (
+        read(next(project.glob("evidence/runs/*-bare/tiny/summary.json")))["verdict"] == "outdated"
+    )
 
 
 @pytest.mark.parametrize("settled", [False, True])

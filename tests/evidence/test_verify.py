@@ -1,10 +1,8 @@
-import json
-
 import pytest
 
 from gpu_evidence.evidence.arrays import read_arrays, write_arrays
 from gpu_evidence.evidence.hashes import file_hash, read_sums, write_sums
-from support import cli, edit, expect, read, rehash, rewrite, run_folder, run_here, snapshot
+from support import cli, edit, expect, rehash, rewrite, run_folder, run_here, snapshot
 
 
 def verify(project, *options):

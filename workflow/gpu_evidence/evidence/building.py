@@ -53,7 +53,11 @@ def build_reference(
 
 
 def rebuild_page(
-    folder: ExperimentFolder, scale: ge.Scale, output: Path, stored: StoredReference, deadline: float
+    folder: ExperimentFolder,
+    scale: ge.Scale,
+    output: Path,
+    stored: StoredReference,
+    deadline: float,
 ) -> bool:
     """The same after an edit that shapes no result, without computing the reference again."""
     if not stored.identity or not stored.is_from(folder):
@@ -70,7 +74,11 @@ def rebuild_page(
 
 
 def reference_today(
-    folder: ExperimentFolder, scale: ge.Scale, stored: StoredReference, scratch: Path, deadline: float
+    folder: ExperimentFolder,
+    scale: ge.Scale,
+    stored: StoredReference,
+    scratch: Path,
+    deadline: float,
 ) -> StoredReference | None:
     """The stored reference with today's program, or None if today's reference is another."""
     if stored.is_from(folder):
@@ -87,7 +95,9 @@ def program_digest(built: Build) -> str:
         return built.program.digest
     walkthrough = built.walkthrough
     assert walkthrough
-    files = {n: hashlib.sha256(without_line_ends(data)).hexdigest() for n, data in built.page.items()}
+    files = {
+        n: hashlib.sha256(without_line_ends(data)).hexdigest() for n, data in built.page.items()
+    }
     fails_on = sorted((walkthrough.fails_on or {}).items())
     return digest(list(walkthrough.steps), walkthrough.entry, fails_on, sorted(files.items()))
 
@@ -154,7 +164,9 @@ class _Builder:
         _write(built, identity, output)
         return Built(identity, inputs, built.takes_times)
 
-    def _stored_arrays(self, fresh: ge.Reference, recipe: str, inputs: Inputs) -> ge.Reference | None:
+    def _stored_arrays(
+        self, fresh: ge.Reference, recipe: str, inputs: Inputs
+    ) -> ge.Reference | None:
         """The stored arrays, if they are the fresh ones or may stand for them."""
         if not (stored := self._stored):
             return None
@@ -182,7 +194,9 @@ class _Builder:
             experiment = load_experiment(folder)
             second = compute_reference(experiment, self._scale)
             if (name := first_difference(first, second, exact=True)) is not None:
-                raise _not_repeatable(folder, "reference", f"{name!r} differs from one run to the next")
+                raise _not_repeatable(
+                    folder, "reference", f"{name!r} differs from one run to the next"
+                )
             if program_digest(build(experiment, used)) != program:
                 raise _not_repeatable(folder, "plan", "it differs from one run to the next")
 
@@ -210,7 +224,7 @@ def _not_repeatable(folder: ExperimentFolder, what: str, cause: str) -> SetupErr
 
 
 def _with_stored_bits(built: Build, stored: StoredReference) -> Build | None:
-    """The build with the stored program's inputs, if those differ from its own by rounding alone."""
+    """The build with the stored program's inputs, if its own differ by rounding alone."""
     if not (fresh := built.program) or not stored.identity:
         return None
     try:

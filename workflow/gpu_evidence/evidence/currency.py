@@ -72,7 +72,9 @@ def standing(
     return None
 
 
-def names_today(folder: ExperimentFolder, today: StoredReference, record: Record) -> tuple[str, str]:
+def names_today(
+    folder: ExperimentFolder, today: StoredReference, record: Record
+) -> tuple[str, str]:
     """The `sources` and the `program` that such a run would have if it were made now."""
     if not today.identity:
         return today.sources, ""

@@ -61,7 +61,9 @@ class StoredReference:
         if IDENTITY not in files:
             if SUMMARY not in files:
                 raise SetupError(f"{arrays.parent} lacks {SUMMARY}")
-            return cls(arrays, file_hash(arrays), page, None, read_json(files[SUMMARY], Summary).sources)
+            return cls(
+                arrays, file_hash(arrays), page, None, read_json(files[SUMMARY], Summary).sources
+            )
         identity = read_json(files[IDENTITY], Identity)
         return cls(arrays, file_hash(arrays), page, identity, identity.sources)
 

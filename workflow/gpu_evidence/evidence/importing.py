@@ -72,7 +72,7 @@ def import_runs(
 
 
 def _unjudged(draft: Draft, folder: Path, record: Record) -> Files:
-    """The run without its verdict. Of the stranger's summary, only what the run was made on stays."""
+    """The run without its verdict. Of the stranger's summary, only what it ran on stays."""
     head, failures = Head("outdated", record.sources, record.scale, {"program": record.program}), []
     with suppress(SetupError, FileNotFoundError):
         theirs = read_json(folder / SUMMARY, Summary)

@@ -77,8 +77,8 @@ def judge_stored_run(
 def _mark_flaky(tally: Tally, run: ge.Run, earlier: ge.Run, failures: list[str]) -> None:
     record = run.record
     problem = (
-        f"this run passes, but the same program failed {', '.join(failures[:3])} on the same driver "
-        f"at {earlier.record.time}. Find the cause, or drop both runs with "
+        f"this run passes, but the same program failed {', '.join(failures[:3])} on the same "
+        f"driver at {earlier.record.time}. Find the cause, or drop both runs with "
         f"`gpu-evidence remove {record.target} --experiment {record.experiment}`"
     )
     tally.add(absent(FLAKY, [problem], "a failure stays until something changes"))

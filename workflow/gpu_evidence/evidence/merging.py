@@ -39,7 +39,9 @@ def finish_merge(draft: Draft) -> dict[str, Files]:
             continue
         sides = [files for side in (ours, theirs) if (files := side.files(unit))]
         if unit.startswith("reference/"):
-            draft.other_references |= {f[ARRAYS].sha256: f[ARRAYS].path for f in sides if ARRAYS in f}
+            draft.other_references |= {
+                f[ARRAYS].sha256: f[ARRAYS].path for f in sides if ARRAYS in f
+            }
         held = {name: file.sha256 for name, file in draft.whole(unit).items()}
         # Git merges a unit file by file, which can leave a mixture of the two sides.
         if sides and (unit in damaged or held not in (ours.sums(unit), theirs.sums(unit))):
@@ -93,5 +95,7 @@ def _unlisted_run(evidence: Path, unit: str) -> Files:
 def _git(folder: Path, *arguments: str) -> bytes:
     """Empty if git is missing or refuses."""
     with suppress(OSError, subprocess.CalledProcessError):
-        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=True).stdout
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, check=True
+        ).stdout
     return b""

@@ -24,7 +24,6 @@ from .layout import (
 from .record import Scale
 
 
-
 class Reconciler:
     """`fresh` names the units that were built or judged just now, from today's inputs."""
 

@@ -16,11 +16,10 @@ from ..experiment.folder import ExperimentFolder
 from ..pipeline.code_hashes import code_hash
 from ..report.verdicts import failure_lines
 from .building import reference_today
-from .judging import judge_stored_reference, judge_stored_run
 from .currency import standing
-from .hashes import damage
 from .identity import StoredReference
-from .layout import REPORT, page_unit, read_index, reference_unit
+from .judging import judge_stored_reference, judge_stored_run
+from .layout import REPORT, page_unit, reference_unit
 from .stored import Stored, stored_in, without_current_run
 from .summary import Summary
 from .tolerance import disagreements
@@ -169,7 +168,13 @@ def _ratios_outside_todays_interval(stored: Summary, fresh: Summary) -> Iterator
     today = {timing.name: timing for timing in fresh.timings}
     for timing in stored.timings:
         now = today.get(timing.name)
-        if timing.ratio and now and now.low and now.high and not now.low <= timing.ratio <= now.high:
+        if (
+            timing.ratio
+            and now
+            and now.low
+            and now.high
+            and not now.low <= timing.ratio <= now.high
+        ):
             yield f"timings/{timing.name}/ratio is stored as {timing.ratio}, but {now.sentence}"
 
 
@@ -195,7 +200,9 @@ def _verify_report(evidence: Path, stored: list[Stored]) -> Outcome:
 
     report = (evidence / REPORT).read_bytes()
     if code_hash("report").encode() not in report:
-        return Outcome(notes=[f"{REPORT} was not checked: another version of gpu-evidence drew it."])
+        return Outcome(
+            notes=[f"{REPORT} was not checked: another version of gpu-evidence drew it."]
+        )
     try:
         true = report == render_report(stored)
     except (SetupError, FileNotFoundError):

@@ -37,9 +37,14 @@ def put_reference(draft: Draft, folder: ExperimentFolder, scale: Scale, built: F
         draft.other_references[held[ARRAYS].sha256] = held[ARRAYS].path
     output = draft.new_folder()
     identity = read_json(built[IDENTITY].path, Identity)
-    write_json(output / IDENTITY, replace(identity, source=source_name(draft.evidence, folder)))
+    before = draft.reference(folder.name, scale)
+    loaded = before.identity.loaded if before and before.identity else []
     page = {n.removeprefix("page/"): file for n, file in built.items() if n.startswith("page/")}
-    draft.put(page_unit(folder.name, scale), page)
+    old_page = draft.whole(page_unit(folder.name, scale))
+    carried = {name: old_page[name] for name in loaded if name in old_page and name not in page}
+    source = source_name(draft.evidence, folder)
+    write_json(output / IDENTITY, replace(identity, source=source, loaded=sorted(carried)))
+    draft.put(page_unit(folder.name, scale), page | carried)
     draft.put(unit, held | {ARRAYS: built[ARRAYS]} | hashed_files(output))
     if SUMMARY not in held:
         outdate(draft, unit, Head("outdated", identity.sources, scale))

@@ -22,6 +22,7 @@ from ..experiment.folder import ExperimentFolder, without_line_ends
 from ..experiment.inputs import UNSEEN, Inputs, inputs_hash, may_have_changed_unseen, publishable
 from ..experiment.loader import load_experiment
 from ..experiment.reference import compute_reference
+from ..experiment.site import site_folder
 from ..experiment.slicing import program_code, reference_code
 from ..experiment.tracing import following
 from ..experiment.watchdog import watchdog
@@ -69,7 +70,9 @@ def rebuild_page(
             return False
     built = _with_stored_bits(built, stored) or built
     shutil.copyfile(stored.arrays, output / ARRAYS)
-    _write(built, msgspec.structs.replace(stored.identity, files=folder.everything), output)
+    _write(
+        built, msgspec.structs.replace(stored.identity, files=folder.everything, loaded=[]), output
+    )
     return True
 
 
@@ -96,7 +99,8 @@ def program_digest(built: Build) -> str:
     walkthrough = built.walkthrough
     assert walkthrough
     files = {
-        n: hashlib.sha256(without_line_ends(data)).hexdigest() for n, data in built.page.items()
+        n: hashlib.sha256(without_line_ends(data)).hexdigest()
+        for n, data in built.public_page.items()
     }
     fails_on = sorted((walkthrough.fails_on or {}).items())
     return digest(list(walkthrough.steps), walkthrough.entry, fails_on, sorted(files.items()))
@@ -125,6 +129,10 @@ class _Builder:
             built = build(experiment, fresh if kept is None else kept)
             program = program_digest(built)
             trace.note_packages(code.packages)
+            site = ""
+            if built.walkthrough:
+                site = folder.relative(site_folder(folder, built.walkthrough))
+                trace.note(f"site:{site}")
         inputs = trace.inputs
         recipe = inputs_hash(code.hash, inputs)
         same_recipe = before is not None and before.recipe == recipe
@@ -153,6 +161,7 @@ class _Builder:
             sources=recipe,
             code=code.hash,
             reads=publishable(inputs),
+            site=site,
             files=folder.everything,
             library=code_hash("program"),
             numpy=before.numpy if before and kept is not None else np.__version__,
@@ -241,7 +250,7 @@ def _with_stored_bits(built: Build, stored: StoredReference) -> Build | None:
 def _write(built: Build, identity: Identity, output: Path) -> None:
     if built.program:
         built.program.sources = identity.sources
-    for name, content in built.page.items():
+    for name, content in built.public_page.items():
         (output / "page" / name).parent.mkdir(parents=True, exist_ok=True)
         (output / "page" / name).write_bytes(content)
     write_json(output / IDENTITY, identity)

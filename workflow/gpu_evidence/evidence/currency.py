@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from ..experiment.folder import ExperimentFolder
-from ..experiment.inputs import data_inputs, hash_today
+from ..experiment.folder import ExperimentFolder, content_hash
+from ..experiment.inputs import data_inputs, hash_today, state_of
+from ..experiment.site_listing import SITE, list_site
 from ..experiment.slicing import study_code
 from .documents import read_json
 from .format1 import format1_hashes
-from .hashes import file_hash
-from .identity import StoredReference
+from .hashes import digest, file_hash
+from .identity import StoredReference, site_of
 from .layout import OWN_REFERENCE, RECORD, SUMMARY
 from .record import Record, Scale
 from .summary import Verdict
@@ -78,12 +79,36 @@ def names_today(
     """The `sources` and the `program` that such a run would have if it were made now."""
     if not today.identity:
         return today.sources, ""
+    if today.identity.site and not record.made_by.study:
+        loaded = _loaded_today(folder, today, record)
+        if loaded:
+            return digest(today.sources, loaded), digest(today.identity.program, loaded)
     if not (study := record.made_by.study):
         return today.sources, today.identity.program
-    # Format 1 did not say what a study read.
-    reads = record.reads if record.program or not record.sources else data_inputs(folder)
+    reads = data_inputs(folder) if _is_format1(record) else record.reads
     code = study_code(folder, study)
     return today.identity.reference_recipe, hash_today(code.hash, reads, folder)
+
+
+def _loaded_today(folder: ExperimentFolder, today: StoredReference, record: Record) -> list[str]:
+    """The states of the private files that the run of an existing page loaded."""
+    assert today.identity
+    prefix, reads = f"file:{today.identity.site}/", record.reads
+    if _is_format1(record):
+        reads = [
+            prefix + name for name in sorted(list_site(site_of(today.identity, folder)).private)
+        ]
+    states = []
+    for read in reads:
+        # A clone lacks what git ignores, and has only the published copy.
+        copy = today.page.get(f"{SITE}/{read.removeprefix(prefix)}")
+        states.append(state_of(read, folder) or (content_hash(copy) if copy else ""))
+    return states
+
+
+def _is_format1(record: Record) -> bool:
+    """Those records do not say what was read."""
+    return bool(record.sources) and not record.program
 
 
 def _agree(first: Path, second: Path) -> bool:

@@ -69,6 +69,9 @@ class Draft:
         page = self.whole(page_unit(experiment, scale))
         return StoredReference.of(paths_of(files), paths_of(page)) if ARRAYS in files else None
 
+    def was_published(self, name: str) -> bool:
+        return name in self._old
+
     @property
     def damage(self) -> Mapping[str, str]:
         return self._damage
@@ -124,7 +127,7 @@ class Draft:
         for name in (REPORT, SUMS):
             _flush(new / name)
         swap_in(new, self.evidence)
-        _keep_line_ends(self.evidence)
+        _instruct_git(self.evidence)
 
     def _is_current(self, sums: Mapping[str, str]) -> bool:
         if self._damage or not self._old or self._old != {**sums, REPORT: self._old[REPORT]}:
@@ -157,11 +160,16 @@ def editing(evidence: Path) -> Iterator[Draft]:
         draft.commit()
 
 
-def _keep_line_ends(evidence: Path) -> None:
-    """On Windows, git would otherwise rewrite the line ends of hashed files."""
-    attributes = evidence / ".gitattributes"
-    if not attributes.exists() and any((folder / ".git").exists() for folder in evidence.parents):
-        attributes.write_bytes(b"* -text\n")
+def _instruct_git(evidence: Path) -> None:
+    """Git would otherwise rewrite line ends on Windows, and ignore a page's copy of `dist/`."""
+    if not any((folder / ".git").exists() for folder in evidence.parents):
+        return
+    rules = {".gitattributes": b"* -text\n"}
+    if any(evidence.glob("pages/**/site")):
+        rules[".gitignore"] = b"!/pages/**\n.DS_Store\n._*\n"
+    for name, text in rules.items():
+        if not (evidence / name).exists():
+            (evidence / name).write_bytes(text)
 
 
 def _flush(path: Path) -> None:

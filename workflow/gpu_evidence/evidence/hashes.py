@@ -13,7 +13,7 @@ _LINE = re.compile(r"([0-9a-f]{64}) [ *](.+)")
 _LITTER = (".ds_store", "thumbs.db", "desktop.ini", "__macosx", "lost+found")
 _MERGE_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
-HOSTING_FILES = ("CNAME", ".nojekyll", ".gitattributes")
+HOSTING_FILES = ("CNAME", ".nojekyll", ".gitattributes", ".gitignore")
 """At the top of an evidence folder these are kept, and not hashed."""
 INNER_WORKSPACE = ".publishing"
 """Where the next state is made, in an evidence folder that cannot be renamed."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..errors import SetupError
 from ..experiment.folder import ExperimentFolder
@@ -36,6 +36,10 @@ class Identity(Struct, kw_only=True):
     """The name that runs go by: `recipe`, unless the same recipe once gave another result."""
     code: str
     reads: list[str]
+    site: str = ""
+    """The folder of an existing page, from the folder of experiments."""
+    loaded: list[str] = field(default_factory=list)
+    """The page's files that are published only because a run loaded them."""
     files: str
     """The hash of all the experiment's files, judges and prose included."""
     library: str
@@ -96,6 +100,10 @@ class StoredReference:
         if ours.recipe == theirs.recipe:
             return self.hash != other.hash
         return ours.reference_recipe == theirs.reference_recipe and ours.arrays != theirs.arrays
+
+
+def site_of(identity: Identity, folder: ExperimentFolder) -> Path:
+    return Path(os.path.normpath(folder.path.parent / identity.site))
 
 
 def source_name(evidence: Path, folder: ExperimentFolder) -> str:

@@ -21,7 +21,8 @@ from .layout import (
     experiment_of,
     reference_unit,
 )
-from .record import Scale
+from .record import Record, Scale
+from .site_files import publish_loaded_files
 
 
 class Reconciler:
@@ -42,6 +43,7 @@ class Reconciler:
             if name not in held or not is_namesake(draft.evidence, folder)
         }
         self._today: dict[str, StoredReference | None] = {}
+        self._loaded: dict[str, set[str]] = {}
         self.notes: list[str] = []
 
     def reconcile(self) -> None:
@@ -55,6 +57,11 @@ class Reconciler:
                     self._reconcile_run(folder, unit)
                 else:
                     self._reconcile_reference(folder, unit)
+        for base, today in self._today.items():
+            if today and today.identity and today.identity.site:
+                folder, scale = self._found[experiment_of(base)], self._head(base).scale
+                reads = self._loaded.get(base, set())
+                self.notes += publish_loaded_files(draft, folder, scale, today.identity, reads)
 
     def today(self, folder: ExperimentFolder, scale: Scale) -> StoredReference | None:
         """The reference and the program as they are now. None if they cannot be built."""
@@ -112,6 +119,8 @@ class Reconciler:
         if current.arrays_hash != today.arrays_hash:
             files[OWN_REFERENCE] = File(current.arrays, current.arrays_hash)
         draft.put(unit, files)
+        if today.identity and today.identity.site:
+            self._loaded.setdefault(base, set()).update(read_json(files[RECORD].path, Record).reads)
         wanted = run_inputs(folder, current.arrays_hash, files[RECORD].sha256, current.program)
         if FAILED_RECORD in files:
             wanted["failed"] = files[FAILED_RECORD].sha256

@@ -27,6 +27,14 @@ class Build:
     @cached_property
     def page(self) -> dict[str, bytes]:
         """Its files, by their paths."""
+        return self._page(private=True)
+
+    @cached_property
+    def public_page(self) -> dict[str, bytes]:
+        """The same without an existing page's files that git ignores or that links lead out to."""
+        return self._page(private=False)
+
+    def _page(self, *, private: bool) -> dict[str, bytes]:
         from .page import page_files
         from .site import site_files
 
@@ -36,7 +44,7 @@ class Build:
         assert folder
         assert self.walkthrough
         with explained(folder):
-            return site_files(folder, self.walkthrough, self.reference)
+            return site_files(folder, self.walkthrough, self.reference, private=private)
 
 
 def build(experiment: LoadedExperiment, reference: ge.Reference, *, timed: bool = True) -> Build:

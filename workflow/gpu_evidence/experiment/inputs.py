@@ -15,6 +15,7 @@ from pathlib import Path, PureWindowsPath
 
 from ..evidence.hashes import digest
 from .folder import ExperimentFolder, content_hash, is_hidden
+from .site_listing import list_site
 from .syntax import meaning_hash
 
 Inputs = dict[str, str]
@@ -46,6 +47,9 @@ def state_of(name: str, folder: ExperimentFolder) -> str:
                 return content_hash(path)
             case "listing":
                 return digest(sorted(e.name for e in path.iterdir() if not is_hidden(e.name)))
+            case "site":
+                public = list_site(path).public
+                return digest(sorted((name, content_hash(file)) for name, file in public.items()))
             case "exists":
                 return str(path.exists())
             case "variable" if what in os.environ:

@@ -10,9 +10,8 @@ import numpy as np
 from .. import api as ge
 from ..errors import SetupError
 from ..evidence.hashes import is_plain_path
-from .folder import ExperimentFolder, files_under
-
-SITE = "site"
+from .folder import ExperimentFolder
+from .site_listing import SITE, list_site
 
 _FORWARD = """<!doctype html>
 <meta charset="utf-8">
@@ -28,22 +27,33 @@ def entry_file(walkthrough: ge.Walkthrough) -> str:
     return f"{name}index.html" if not name or name.endswith("/") else name
 
 
+def site_folder(folder: ExperimentFolder, walkthrough: ge.Walkthrough) -> Path:
+    return Path(os.path.normpath(folder.path / walkthrough.folder))
+
+
 def site_files(
-    folder: ExperimentFolder, walkthrough: ge.Walkthrough, reference: ge.Reference
+    folder: ExperimentFolder,
+    walkthrough: ge.Walkthrough,
+    reference: ge.Reference,
+    *,
+    private: bool = True,
 ) -> dict[str, bytes]:
+    """Without `private`, only the files that may be published though the page never loads them."""
     place = f"{folder.name}/walkthrough.py"
-    source = Path(os.path.normpath(folder.path / walkthrough.folder))
-    files = {file.relative_to(source).as_posix(): file for file in files_under(source)}
+    source = site_folder(folder, walkthrough)
+    listing = list_site(source)
+    files = listing.public | listing.private
     if source == folder.path or not files or not set(files.values()) <= folder.files:
         raise SetupError(
             f"{place}: the folder {walkthrough.folder!r} has no files, or is not named in a plain "
             'string such as "site" or "../../dist"'
         )
-    contents = {name: file.read_bytes() for name, file in files.items()}
+    wanted = files if private else listing.public
+    contents = {name: file.read_bytes() for name, file in wanted.items()}
     for name, made in (walkthrough.files(reference) if walkthrough.files else {}).items():
         raw = made.tobytes() if isinstance(made, np.ndarray) else made
         contents[name] = raw.encode() if isinstance(raw, str) else raw
-    if (entry := entry_file(walkthrough)) not in contents:
+    if (entry := entry_file(walkthrough)) not in contents and entry not in files:
         raise SetupError(f"{place}: the entry {entry!r} is not in {walkthrough.folder!r}")
     for name in contents:
         if not is_plain_path(name):

@@ -17,7 +17,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..paths import LIBRARY
-from .folder import ExperimentFolder, files_under
+from .folder import ExperimentFolder
 from .inputs import UNSEEN, Inputs, data_inputs, find_module, path_input, state_of
 from .loader import PACKAGE, forget_experiments
 
@@ -39,7 +39,7 @@ _MACHINERY = {"importlib", "tempfile", "platform", "locale", "gettext", "linecac
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 _READS_DATA = ("importlib.resources", "matplotlib.image", "matplotlib.pyplot")
-_READS_FOR_THE_AUTHOR = ("gpu_evidence.api.", "gpu_evidence.experiment.site")
+_READS_FOR_THE_AUTHOR = "gpu_evidence.api."
 _READS_THROUGH_PYTHON = {"gpu_evidence", "numpy", "pandas", "matplotlib", "PIL", "scipy"}
 
 _FIRST_PATH = list(sys.path)
@@ -175,7 +175,7 @@ def _asked_by_the_author(directly: bool = False) -> bool:
         reads_data = module.startswith(_READS_DATA) or frame.f_code.co_name == "get_data"
         if package in _MACHINERY and not reads_data:
             return False
-        if package == "gpu_evidence" and module not in (__name__, files_under.__module__):
+        if package == "gpu_evidence" and module != __name__:
             return not directly and module.startswith(_READS_FOR_THE_AUTHOR)
         frame = frame.f_back
     # Our threads have frames of ours, so this is one such as `pool.map(np.load, files)` starts.

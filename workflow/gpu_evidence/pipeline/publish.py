@@ -9,7 +9,7 @@ from ..evidence.currency import Head
 from ..evidence.documents import read_json
 from ..evidence.draft import Draft, File, Files, editing
 from ..evidence.hashes import read_sums
-from ..evidence.identity import Identity, refuse_namesake, source_name
+from ..evidence.identity import Identity, is_namesake, refuse_namesake, source_name
 from ..evidence.layout import (
     IDENTITY,
     RECORD,
@@ -54,7 +54,8 @@ def publish(settings: Settings, judged: list[Path]) -> tuple[bool, str]:
             units.append(unit)
         reconciler = Reconciler(draft, found, settings.deadline, fresh)
         for unit, rival in rivals.items():
-            if experiment := found.get(experiment_of(unit)):
+            experiment = found.get(experiment_of(unit))
+            if experiment and not is_namesake(evidence, experiment):
                 reconciler.today(experiment, read_json(rival[RECORD].path, Record).scale)
                 put_run(draft, experiment, unit, rival, merging=True)
         reconciler.reconcile()
@@ -77,7 +78,12 @@ def _put_reference(
     ours = read_json(built[IDENTITY].path, Identity)
     # A build outlasts edits to comments and judges, which the published page already shows.
     ours = replace(ours, files=folder.everything, source=source_name(draft.evidence, folder))
-    if not stored or not stored.page or stored.identity != ours:
+    if (
+        not stored
+        or not stored.page
+        or not stored.identity
+        or replace(stored.identity, loaded=[]) != ours
+    ):
         put_reference(draft, folder, scale, built)
     held, new = (read_json(files[SUMMARY].path, Head) for files in (draft.units[unit], judged))
     if held != new:

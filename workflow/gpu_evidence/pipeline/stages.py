@@ -1,19 +1,21 @@
 """What a job does: saved files in, saved files out. Each stage pays for its own imports only."""
 
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 from ..backends.table import BACKENDS
 from ..errors import SetupError
 from ..evidence.currency import Standing, names_today
 from ..evidence.documents import read_json
-from ..evidence.hashes import files_in
-from ..evidence.identity import StoredReference
+from ..evidence.hashes import files_in, is_plain_path
+from ..evidence.identity import StoredReference, site_of
 from ..evidence.layout import ARRAYS, RECORD, SUMMARY
 from ..evidence.record import Record
 from ..evidence.summary import Summary
 from ..experiment.folder import ExperimentFolder
 from ..experiment.inputs import UNSEEN, publishable, state_of
+from ..experiment.site_listing import SITE, list_site
 from ..experiment.slicing import study_code
 from .builds import MANIFEST, Manifest, published_reference
 from .machine_lock import machine_lock
@@ -56,6 +58,8 @@ def measure(
         from ..program.files import PROGRAM, read_program
 
         page = {} if backend.study else _page(settings, folder, today)
+        private = _private_files(folder, today, page) if backend.is_browser else {}
+        page |= {f"{SITE}/{name}": file.read_bytes() for name, file in private.items()}
         assignment = Assignment(
             name,
             settings,
@@ -65,7 +69,10 @@ def measure(
             reference=read_arrays(today.arrays) if backend.study else {},
         )
         record, arrays = worker.measure(assignment)
-    manifest = _note_study(folder, record) if backend.study else Manifest()
+    if backend.study:
+        manifest = _note_study(folder, record)
+    else:
+        manifest = _note_requests(folder, today, record, private)
     record.sources, record.program = names_today(folder, today, record)
     record.versions |= versions("reference") | versions(name)
     save_run(output, record, arrays)
@@ -107,6 +114,26 @@ def _page(settings: Settings, folder: ExperimentFolder, built: StoredReference) 
                 page = Path(scratch, "page")
                 return {name: (page / name).read_bytes() for name in files_in(page)}
     return {name: file.read_bytes() for name, file in built.page.items()}
+
+
+def _private_files(
+    folder: ExperimentFolder, built: StoredReference, page: dict[str, bytes]
+) -> dict[str, Path]:
+    """An existing page may load them, but no build holds them."""
+    if not built.identity or not built.identity.site:
+        return {}
+    private = list_site(site_of(built.identity, folder)).private
+    return {name: file for name, file in private.items() if f"{SITE}/{name}" not in page}
+
+
+def _note_requests(
+    folder: ExperimentFolder, built: StoredReference, record: Record, private: Collection[str]
+) -> Manifest:
+    """The record of an existing page arrives with all that it asked for, and keeps the private."""
+    site = built.identity.site if built.identity else ""
+    requested = {name: f"file:{site}/{name}" for name in record.reads if is_plain_path(name)}
+    record.reads = [read for name, read in requested.items() if name in private]
+    return Manifest(inputs={read: state_of(read, folder) for read in requested.values()})
 
 
 def _note_study(folder: ExperimentFolder, record: Record) -> Manifest:

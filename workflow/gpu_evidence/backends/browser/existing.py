@@ -1,7 +1,9 @@
 """Measures an existing page by its walkthrough."""
 
 import json
+from collections import UserDict
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from playwright.sync_api import Error, Page, Response, Route
@@ -12,7 +14,8 @@ from ...evidence.arrays import Arrays
 from ...evidence.record import WALKTHROUGH_CASE, Adapter, CaseRecord, GpuError, Record
 from ...experiment.folder import ExperimentFolder
 from ...experiment.loader import load
-from ...experiment.site import SITE, entry_file
+from ...experiment.site import entry_file
+from ...experiment.site_listing import SITE
 from ...paths import LIBRARY
 from ...redaction import without_paths
 from ..assignment import Assignment
@@ -24,11 +27,23 @@ _MOST_PROBLEMS = 20
 _LONGEST_MESSAGE = 2000
 
 
+class _Site(UserDict[str, bytes]):
+    """Remembers what the server was asked for, by the page or by its workers."""
+
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.requested: set[str] = set()
+        super().__init__(files)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self.requested.add(name)
+        return self.data.get(name, default)
+
+
 def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
     assert assignment.folder
     folder, settings = ExperimentFolder(assignment.folder), assignment.settings
     inside = (name for name in assignment.page if name.startswith(f"{SITE}/"))
-    site = {name.removeprefix(f"{SITE}/"): assignment.page[name] for name in inside}
+    site = _Site({name.removeprefix(f"{SITE}/"): assignment.page[name] for name in inside})
     walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
     problems: list[GpuError] = []
     with serving(site) as address, launch(settings) as chrome:
@@ -54,7 +69,8 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
         ]
         record = Record(
             experiment=folder.name,
-            sources=folder.sources,
+            sources="",
+            reads=sorted(site.requested),
             scale=settings.scale,
             backend=assignment.backend,
             adapter=chrome.confirm(adapters[0]),

@@ -1,0 +1,40 @@
+"""Which of an existing page's files may be published without more ado."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from .folder import files_under
+
+SITE = "site"
+"""The folder that holds those files in a page."""
+
+
+class Listing(NamedTuple):
+    """Files by their paths in the site."""
+
+    public: dict[str, Path]
+    private: dict[str, Path]
+    """Ignored by git, or behind a link that leads out. One counts only if the page loads it."""
+
+
+def list_site(site: Path) -> Listing:
+    listing, root = Listing({}, {}), site.resolve()
+    ignored = _ignored(root) if root.is_dir() else set()
+    for file in files_under(site):
+        real = file.resolve()
+        is_public = real.is_relative_to(root) and ignored.isdisjoint((real, *real.parents))
+        (listing.public if is_public else listing.private)[file.relative_to(site).as_posix()] = file
+    return listing
+
+
+def _ignored(root: Path) -> set[Path]:
+    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"]
+    try:
+        listed = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        # Without git to read the rules, every file might be one that they mean.
+        above = any((folder / ".gitignore").exists() for folder in root.parents)
+        return {root} if above or any(root.rglob(".gitignore")) else set()
+    return {root / os.fsdecode(name) for name in listed.split(b"\0") if name}

@@ -15,7 +15,7 @@ defaults:
 
 env:
   SOURCE: workflow/experiments
-  BACKENDS: chrome,wgpu
+  BACKENDS: chrome,wgpu,strict
   # Not evidence/: after an error, its committed verdicts would be reported as this run's.
   FRESH: fresh-evidence
   FAIL_SLOWER: ${{ vars.EVIDENCE_FAIL_SLOWER }}

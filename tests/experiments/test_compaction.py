@@ -16,9 +16,9 @@ from gpu_evidence.api import SetupError
 WORDS = st.lists(st.integers(0, 2**32 - 1), min_size=1, max_size=40)
 
 
-def test_both_backends_pass_and_catch_every_bug(summaries_of):
+def test_every_backend_passes_and_catches_every_bug(summaries_of):
     _, *runs = summaries_of("compaction").values()
-    assert len(runs) == 2
+    assert len(runs) == 3
     for summary in runs:
         assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         details = {check["name"]: check.get("detail") for check in summary["checks"]}

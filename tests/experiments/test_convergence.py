@@ -18,7 +18,7 @@ CONTROLS = {"late_hit", "no_pi", "double_count", "no_curve", "depth_2_as_full", 
 
 def test_every_target_catches_every_control(summaries_of):
     summaries = summaries_of("convergence")
-    assert len(summaries) == 3
+    assert len(summaries) == 4
     for summary in summaries.values():
         assert {control["name"] for control in summary["controls"] if control["caught"]} == CONTROLS
     figures = summaries["reference"]["figures"]

@@ -28,7 +28,7 @@ CONTROLS = {
 def test_every_target_catches_every_control(summaries_of):
     summaries = dict(summaries_of("direct_light"))
     (timed,) = [summaries.pop(name) for name in list(summaries) if name.startswith("cpu-")]
-    assert len(summaries) == 3
+    assert len(summaries) == 4
     for summary in summaries.values():
         assert {control["name"] for control in summary["controls"] if control["caught"]} == CONTROLS
     figures = summaries["reference"]["figures"]

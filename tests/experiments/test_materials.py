@@ -33,7 +33,7 @@ def _mitsuba_variant():
 
 def test_every_target_catches_every_control(summaries_of):
     summaries = summaries_of("materials")
-    assert len(summaries) == 3
+    assert len(summaries) == 4
     for summary in summaries.values():
         assert {control["name"] for control in summary["controls"] if control["caught"]} == CONTROLS
     figures = summaries["reference"]["figures"]

@@ -20,12 +20,12 @@ METAL = Material(Kind.METAL, (0.2, 0.9, 1.5), k=(3.9, 2.5, 1.8), alpha=0.35)
 TRIPLES = st.tuples(*[st.floats(0.1, 2)] * 3)
 
 
-def test_both_backends_pass_and_catch_every_bug(summaries_of):
+def test_every_backend_passes_and_catches_every_bug(summaries_of):
     reference, *runs = summaries_of("path_tracer").values()
     # Mitsuba 3.9 gives 0.14708 at 1024 x 1024 and 256 samples.
     assert reference["figures"]["cornell_mean"] == pytest.approx(0.14708, rel=0.02)
     assert reference["figures"]["segments_per_path"]["mixed"] > 8
-    assert len(runs) == 2
+    assert len(runs) == 3
     for summary in runs:
         assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         assert "mixed-timed/same_paths" in {check["name"] for check in summary["checks"]}

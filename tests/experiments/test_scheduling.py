@@ -16,9 +16,9 @@ from experiments.scheduling.winners import LANES, Cell, break_even, idle_work
 IDS = np.arange(1 << 14, dtype=np.uint32)
 
 
-def test_both_backends_pass_and_catch_every_bug(summaries_of):
+def test_every_backend_passes_and_catches_every_bug(summaries_of):
     _, *runs = summaries_of("scheduling").values()
-    assert len(runs) == 2
+    assert len(runs) == 3
     for summary in runs:
         assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         assert set(summary["figures"]["median_us"]) == {*SCHEDULERS, LOSSLESS}

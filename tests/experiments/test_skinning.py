@@ -29,7 +29,7 @@ def test_cpu_and_gpu_reject_each_bug_by_the_same_checks(summaries_of):
     assert summaries["reference"]["figures"]["collapsed_triangles_at_180"] == 48
     assert len(summaries) > 1
     for target, summary in summaries.items():
-        own = {"no_bounds_check": {"guard"}}
+        own = {"no_bounds_check": {"guard", "bounds"} if "strict" in target else {"guard"}}
         if target == "reference":
             own = {"weights_unchecked": {"bad_input"}, "weights_renormalised": {"bad_input"}}
         assert {c["name"]: set(c["rejected_by"]) for c in summary["controls"]} == REJECTIONS | own

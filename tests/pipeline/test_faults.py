@@ -87,9 +87,9 @@ def survives(project, number, how, wait):
     until(lambda: not tagged(tag), 30)
     assert_whole(project / "evidence")
     new_runs = list(project.glob(f"evidence/runs/*-{label}"))
-    assert len(new_runs) == 2 or snapshot(project / "evidence") == before
+    assert len(new_runs) == 3 or snapshot(project / "evidence") == before
     assert start(project, label=label).wait() == 0
-    assert len(list(project.glob(f"evidence/runs/*-{label}"))) == 2
+    assert len(list(project.glob(f"evidence/runs/*-{label}"))) == 3
     assert_whole(project / "evidence")
 
 

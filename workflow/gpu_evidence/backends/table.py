@@ -73,6 +73,7 @@ STRICT = Backend(
     module="strict.backend",
     identity=_gpu,
     packages=("wgpu",),
+    in_runs=True,
     in_checks=True,
     needs_gpu=False,
     takes_times=False,

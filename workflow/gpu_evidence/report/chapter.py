@@ -95,4 +95,10 @@ def _weight(run: Stored) -> tuple[bool, ...]:
     record = run.record
     on_gpu = not record.adapter.software and record.backend != "cpu"
     shown = (record.backend != "cpu", record.scale == "full", bool(run.summary.answer))
-    return on_gpu, *shown, record.backend == "peers", record.clock == "fine"
+    return (
+        on_gpu,
+        *shown,
+        record.backend == "peers",
+        record.made_by.takes_times,
+        record.clock == "fine",
+    )

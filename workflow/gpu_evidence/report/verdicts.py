@@ -40,6 +40,10 @@ def failure_lines(summary: Summary) -> list[str]:
     return checks + [f"control {c.name}: {c.detail}" for c in summary.controls if not c.caught]
 
 
+def _indented(text: str) -> str:
+    return text.replace("\n", "\n    ")
+
+
 def remark_lines(summary: Summary, most: int) -> list[str]:
     lines = [str(remark) for remark in summary.remarks]
     return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most} more"]
@@ -77,10 +81,12 @@ def check_report(summaries: Mapping[str, Summary]) -> str:
             counts += f", {caught} of {len(summary.controls)} deliberate bugs are caught"
         lines.append(f"{summary.experiment} on {target}: {summary.verdict} ({counts})")
         failures = failure_lines(summary)
-        lines += [f"  FAIL {line}" for line in failures[:_MOST_FAILURES_IN_A_CHECK]]
+        lines += [f"  FAIL {_indented(line)}" for line in failures[:_MOST_FAILURES_IN_A_CHECK]]
         if (more := len(failures) - _MOST_FAILURES_IN_A_CHECK) > 0:
             lines.append(f"  and {more} more")
-        lines += [f"  note {line}" for line in remark_lines(summary, _MOST_FAILURES_IN_A_CHECK)]
+        lines += [
+            f"  note {_indented(line)}" for line in remark_lines(summary, _MOST_FAILURES_IN_A_CHECK)
+        ]
         lines += [f"  SKIPPED {line}" for line in skipped_lines(summary)]
         answer = answer or summary.answer
     if answer and all(summary.verdict == "pass" for summary in summaries.values()):

@@ -99,7 +99,7 @@ class Module:
 
     def type_named(self, name: Expression) -> types.Type | None:
         """None if it is no type, or one such as `vec3` that lacks its template list."""
-        if not isinstance(name, Name):
+        if not isinstance(name := syntax.without_parentheses(name), Name):
             return None
         match name.declaration:
             case syntax.Alias(type=aliased):

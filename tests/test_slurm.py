@@ -43,12 +43,12 @@ def test_only_measurements_get_a_gpu_and_settings_arrive_as_typed(cluster, folde
     assert Counter(submitted(cluster, folder)) == {
         ("reference", "batch", NO_GPU): 1,
         ("measure", "gpu", ONE_GPU): 2,
-        ("measure_cpu", "batch", NO_GPU): 1,
+        ("measure_cpu", "batch", NO_GPU): 2,
         ("judge_reference", "batch", NO_GPU): 1,
-        ("judge", "batch", NO_GPU): 3,
+        ("judge", "batch", NO_GPU): 4,
     }
     records = folder.glob("evidence/runs/*/poly/record.json")
-    assert [support.read(record)["label"] for record in records] == [label] * 3
+    assert [support.read(record)["label"] for record in records] == [label] * 4
     assert not (folder / "expanded").exists()
     support.expect(support.cli(folder, "verify", "evidence", "--source", "."), 0, "all pass")
 

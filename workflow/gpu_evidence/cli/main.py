@@ -1,5 +1,6 @@
 """Exit 0: all holds. 1: something failed. 2: bad input or set-up."""
 
+import io
 import sys
 
 from .. import __version__
@@ -24,6 +25,9 @@ _COMMANDS = {
 
 
 def main() -> None:
+    # Users' names may hold letters that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(_dispatch(sys.argv[1:]))
     except (SetupError, OSError) as error:

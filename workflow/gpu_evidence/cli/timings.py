@@ -1,17 +1,22 @@
+from json import dumps
 from pathlib import Path
 from typing import Literal
 
 import msgspec
-import pandas as pd
-from msgspec.structs import replace
+import numpy as np
 
 from ..errors import SetupError
-from ..evidence.summary import Timing
+from ..evidence.summary import Ranking
 from ..report.formatting import interval
 from ..report.tables import print_table
-from ..timing.description import clock_step, describe_pairs
-from ..timing.table import Columns, Unit, read_pairs
-from ..timing.verdict import judge_pairs
+from ..report.verdicts import printable
+from ..timing.description import describe_pairs
+from ..timing.ranking import rank
+from ..timing.sentences import CLOCKS
+from ..timing.tables.judging import Judged, judge_conditions
+from ..timing.tables.model import Choices, Condition, Unit
+from ..timing.tables.reading import read_conditions
+from ..timing.units import duration
 from .options import percentage
 
 
@@ -20,35 +25,55 @@ def timings(
     /,
     *,
     json: bool = False,
+    rankings: bool = False,
     first: str | None = None,
     second: str | None = None,
+    variant: str | None = None,
+    time: str | None = None,
     unit: Unit | None = None,
-    condition: str | None = None,
+    rates: bool = False,
+    condition: tuple[str, ...] = (),
     pair: str | None = None,
+    unpaired: bool = False,
     order: str | None = None,
+    ignore: tuple[str, ...] = (),
     decimal: Literal[".", ","] | None = None,
     margin: str = "1%",
 ) -> int:
-    """Judge paired timings from a CSV file: the second time column against the first.
+    """Judge the times in a table or in a benchmark's JSON: each variant against the first.
 
     Parameters
     ----------
     file
-        A row per pair, with two time columns whose names end in _ns, _us, _ms or _s.
+        CSV with a time column for each variant, or with a variant column and one time column;
+        a time column's name ends in _ns, _us, _ms or _s. Or the JSON of hyperfine, Google
+        Benchmark or pytest-benchmark.
     json
-        Print a list with one timing per condition, as in summary.json.
+        Print a list of timings, as in summary.json.
+    rankings
+        Rank even two variants. With --json, print the rankings in place of the timings.
     first
-        The first variant's column.
+        The variant that the others are held against: its column, or its name.
     second
-        The second variant's column.
+        The only variant to hold against the first.
+    variant
+        The column that names each row's variant.
+    time
+        The time column of such a table, or cpu_time for Google Benchmark.
     unit
         The unit of time columns whose names have none.
+    rates
+        Judge columns of rates, such as fps or GB/s, where more is faster.
     condition
-        The column that names the condition. Conditions are never pooled.
+        A column that names the condition; may be repeated. Conditions are never pooled.
     pair
         The column that numbers the pairs.
+    unpaired
+        The variants were timed apart, so rows are not pairs.
     order
         The column that says which variant went first.
+    ignore
+        A column to leave out; may be repeated.
     decimal
         The decimal mark, where the file leaves it open.
     margin
@@ -57,39 +82,89 @@ def timings(
     share = percentage("--margin", margin)
     if not 0 < share < 1:
         raise SetupError("--margin must lie between 0% and 100%")
-    table = read_pairs(file, Columns(first, second, condition, pair, order), unit, decimal)
-    groups = {str(name): rows for name, rows in table.rows.groupby("condition", sort=False)}
-    judged = [_judge(name, table.variants, rows, share) for name, rows in groups.items()]
+    choices = Choices(
+        first, second, variant, time, condition, pair, order, ignore, unit, decimal, rates, unpaired
+    )
+    judged = judge_conditions(read_conditions(file, choices), share)
     if json:
-        print(msgspec.json.format(msgspec.json.encode(judged, order="sorted").decode()))
+        found = _rankings(judged) if rankings else [t for each in judged for t in each.timings()]
+        # Escapes keep it valid JSON in any locale.
+        print(dumps(msgspec.to_builtins(found), indent=2, sort_keys=True))
         return 0
-    a, b = table.variants
-    quantiles = [f"{name} p10 / p50 / p90" for name in (a, b)]
-    header = ["condition", *quantiles, f"zeros {a}, {b}", "finite", "0/0", "positive/0"]
-    print_table([header, *(_described(name, rows) for name, rows in groups.items())], "Times in ms")
-    step = clock_step(table.rows[["first", "second"]])
-    print(f"\nClock step: {f'{step:.0f} ns' if step else 'unknown, as every time is zero'}\n")
-    verdicts = [
-        [t.name, t.verdict, interval(t), f"{t.reason}. {t.note}".strip(". ")] for t in judged
-    ]
-    print_table([["condition", "verdict", "ratio (95%)", "reason"], *verdicts], f"{b} against {a}")
-    if not any(timing.verdict == "faster" for timing in judged):
-        print("\nNo stable speed-up shown.")
+    _print_samples(judged)
+    _print_verdicts(judged)
+    for ranking in _rankings([each for each in judged if rankings or len(each.variants) > 2]):
+        _print_ranking(ranking)
     return 0
 
 
-def _judge(name: str, variants: tuple[str, str], rows: pd.DataFrame, margin: float) -> Timing:
-    times = dict(zip(variants, (rows["first"], rows["second"]), strict=True))
-    timing = replace(judge_pairs(name, times, margin=margin), quantity="given")
-    if "order" in rows and rows["order"].nunique() == 1:
-        return replace(timing, note="The order never changes, so its effect is inside the ratio.")
-    return timing
+def _rankings(judged: list[Judged]) -> list[Ranking]:
+    return [ranking for each in judged if (ranking := rank(each))]
 
 
-def _described(name: str, rows: pd.DataFrame) -> list[str]:
-    table = describe_pairs(rows["first"] / 1e6, rows["second"] / 1e6)
+def _print_samples(judged: list[Judged]) -> None:
+    conditions = [each.condition for each in judged]
+    variants = judged[0].variants
+    if len(variants) == 2 and all(c.paired and list(c.times) == variants for c in conditions):
+        quantiles = [f"{name} p10 / p50 / p90" for name in variants]
+        header = ["condition", *quantiles, f"zeros {', '.join(variants)}"]
+        rows = [[*header, "finite", "0/0", "positive/0"], *map(_pairs_row, conditions)]
+        print_table(rows, "Times in ms")
+    else:
+        rows = [["condition", "variant", "samples", "p10", "p50", "p90", "zeros"]]
+        rows += [row for condition in conditions for row in _series_rows(condition)]
+        clocks = dict.fromkeys(CLOCKS[condition.quantity] for condition in conditions)
+        print_table(rows, ", ".join(clocks).capitalize())
+    if not conditions[0].from_rates:
+        step = min((each.step_ns for each in judged if each.step_ns), default=None)
+        print(f"\nClock step: {f'{step:.10g} ns' if step else 'unknown, as every time is zero'}")
+
+
+def _pairs_row(condition: Condition) -> list[str]:
+    table = describe_pairs(*(ns / 1e6 for ns in condition.times.values()))
     quantiles = [
         " / ".join(f"{q:.6f}" if q else "0" for q in table[k]) for k in ("first", "second")
     ]
     kinds = [str(table[kind]) for kind in ("finite", "zero_over_zero", "positive_over_zero")]
-    return [name, *quantiles, f"{table['first_zeros']}, {table['second_zeros']}", *kinds]
+    return [condition.name, *quantiles, f"{table['first_zeros']}, {table['second_zeros']}", *kinds]
+
+
+def _series_rows(condition: Condition) -> list[list[str]]:
+    rows = []
+    for variant, ns in condition.times.items():
+        quantiles = map(duration, np.quantile(ns, [0.1, 0.5, 0.9]))
+        rows.append([condition.name, variant, str(len(ns)), *quantiles, str(np.sum(ns == 0))])
+    return rows
+
+
+def _print_verdicts(judged: list[Judged]) -> None:
+    verdicts = [(each.name, timing) for each in judged for timing in each.timings()]
+    print()
+    for condition, timing in verdicts:
+        where = f"{condition}: " if len(judged) > 1 else ""
+        is_winner = timing.verdict in ("faster", "slower")
+        which_way = f", so it is {timing.verdict}" if is_winner else ""
+        print(printable(f"{where}{timing.sentence}{which_way}."))
+    if not any(timing.verdict == "faster" for _, timing in verdicts):
+        print("\nNo stable speed-up shown.")
+    notes: dict[str, dict[str, None]] = {}
+    for condition, timing in verdicts:
+        if timing.note:
+            notes.setdefault(timing.note, {})[condition] = None
+    for note, conditions in notes.items():
+        where = "" if len(conditions) == len(judged) else f" on {', '.join(conditions)}"
+        print(printable(f"\nNote{where}: {note}"))
+
+
+def _print_ranking(ranking: Ranking) -> None:
+    rows = [["variant", "median", "time over the best's (95%)", ""]]
+    for place, row in enumerate(ranking.rows):
+        if row.excluded:
+            rows.append([row.variant, "", "", row.excluded])
+        elif place == 0:
+            rows.append([row.variant, duration(row.median_ns), "1", "best"])
+        else:
+            remark = "cannot be told from the best" if row.among_best else ""
+            rows.append([row.variant, duration(row.median_ns), interval(row), remark])
+    print()
+    print_table(rows, f"{ranking.name}: {ranking.sentence}")

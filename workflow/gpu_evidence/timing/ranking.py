@@ -1,11 +1,24 @@
 """Puts the variants of a sweep in order, each against the best."""
 
-from ..evidence.summary import Rank, Ranking
-from .comparison import Comparison
+from typing import Protocol
+
+from ..evidence.summary import Rank, Ranking, Timing, VariantTime
 from .sentences import throughput
 
 
-def rank(comparison: Comparison) -> Ranking | None:
+class Sweep(Protocol):
+    """A `Comparison`, or one condition of a table."""
+
+    name: str
+    variants: list[str]
+    excluded: dict[str, str]
+
+    def time(self, variant: str) -> VariantTime: ...
+
+    def timing(self, first: str, second: str) -> Timing: ...
+
+
+def rank(comparison: Sweep) -> Ranking | None:
     """None if fewer than two variants can be held against each other."""
     times = {name: comparison.time(name) for name in comparison.variants}
     entrants = [n for n, time in times.items() if time.median_ns and n not in comparison.excluded]

@@ -1,6 +1,17 @@
 """Times and rates for people."""
 
 NANOSECONDS = {"s": 1e9, "ms": 1e6, "µs": 1e3, "ns": 1.0}
+NANOSECONDS_IN = {
+    spelling: NANOSECONDS[unit]
+    for unit, spellings in {
+        "ns": "ns nsec nanos nanoseconds",
+        "µs": "us \u00b5s \u03bcs usec micros microseconds",
+        "ms": "ms msec millis milliseconds",
+        "s": "s sec secs second seconds",
+    }.items()
+    for spelling in spellings.split()
+}
+"""By every spelling that other people's files use."""
 
 
 def duration(ns: float | None) -> str:

@@ -121,6 +121,31 @@ def test_play_returns_readbacks_and_raises_what_webgpu_refuses():
         ge.play(adding(1), limits={"maxBindGroups": 9999})
 
 
+def test_play_on_strict_raises_what_it_finds():
+    dispatch, read = adding(1)
+    assert ge.play([dispatch, read], backend="strict")["n"].tolist() == [1]
+    with pytest.raises(ge.PlayError, match=r"test_check.py:\d+: race: .* `n`"):
+        ge.play([replace(dispatch, workgroups=2), read], backend="strict")
+
+
+def test_no_argument_is_dropped_without_a_word():
+    with pytest.raises(ge.SetupError, match="one backend at a time"):
+        ge.play(adding(1), backend="wgpu,strict")
+    with pytest.raises(ge.SetupError, match="to the Case that needs them"):
+        ge.play(ge.Case("c", adding(1)), features=["shader-f16"])
+    with pytest.raises(ge.SetupError, match="an Experiment, not Plan"):
+        ge.check(ge.Plan([]))
+
+
+def test_strict_stays_at_the_quick_scale_unless_it_is_named(poly):
+    def backends(**options):
+        targets = ge.check(poly, scale="full", **options).targets
+        return [name.partition("-")[0] for name in targets]
+
+    assert backends() == ["reference", "wgpu"]
+    assert backends(backend="wgpu,strict") == ["reference", "wgpu", "strict"]
+
+
 def test_a_shader_file_is_found_beside_the_script_that_names_it(tmp_path):
     (tmp_path / "add.wgsl").write_text(KERNEL)
     (tmp_path / "script.py").write_text(

@@ -96,6 +96,17 @@ MISTAKES = {
     "4 bytes of uint8 do not fill 2 x 2 x 1 texels": lambda: [
         ge.WriteTexture(ge.Texture(2, 2), np.zeros(4, np.uint8))
     ],
+    "takes uint8, not float32": lambda: [
+        ge.WriteTexture(ge.Texture(2, 2), np.ones((2, 2), np.float32))
+    ],
+    "(2, 3, 4), not (3, 2, 4)": lambda: [
+        ge.Read("t", ge.Texture(3, 2, data=np.ones((3, 2, 4), np.uint8)))
+    ],
+    "a NumPy array or a size in bytes, not list": lambda: [ge.Read("b", ge.Buffer([1.0]))],
+    "cannot read [3]": lambda: [ge.Read("b", ge.Buffer(8), offset=-4)],
+    "cannot repeat 2.5 times": lambda: [ge.Repeat(2.5, [])],
+    "(r, g, b, a), not (1, 0, 0)": lambda: picture(clear=(1, 0, 0)),
+    "as in ['subgroups']": lambda: ge.Case("c", [], features="subgroups"),
     "to the Bundle, not its draws": lambda: picture(
         ge.Bundle([ge.Draw(pipeline(), 3, scissor=(0, 0, 1, 1))])
     ),

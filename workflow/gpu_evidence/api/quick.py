@@ -21,7 +21,7 @@ DEADLINE = 60
 
 
 class PlayError(Exception):
-    """WebGPU refused a step, or the adapter lacks what a case needs."""
+    """WebGPU refused a step, the adapter lacks what a case needs, or strict found a hazard."""
 
 
 class CheckSummary(Summary, kw_only=True):
@@ -91,7 +91,11 @@ def check(
     from ..pipeline.check import check_experiment
     from ..pipeline.settings import read_settings
 
-    given = {"backends": _listed(backend) or None, "adapter": adapter, "scale": scale}
+    if not isinstance(experiment, str | os.PathLike | Experiment):
+        kind = type(experiment).__name__
+        raise SetupError(f"`check` takes a folder or an Experiment, not {kind}: see `play`")
+    backends = backend if isinstance(backend, str) else list(backend)
+    given = {"backends": backends or None, "adapter": adapter, "scale": scale}
     settings = read_settings(given | {"deadline": deadline})
     source = experiment if isinstance(experiment, Experiment) else Path(experiment).expanduser()
     return check_experiment(source, _listed(case), settings, settings.backends if backend else ())
@@ -110,7 +114,7 @@ def play(
 
     For a `Plan` it returns one such dict for each case that ran. `features` and `limits` are for
     bare steps, as in a `Case`. Each timed variant runs once. Raises `PlayError` if WebGPU refuses
-    a step, and `SetupError` as `check` does.
+    a step or strict finds a hazard, and `SetupError` as `check` does.
     """
     from ..pipeline.play import play_plan
     from ..pipeline.settings import read_settings
@@ -118,6 +122,10 @@ def play(
     settings = read_settings(
         {"backends": backend or None, "adapter": adapter, "deadline": deadline}
     )
+    if backend and len(settings.backends) > 1:
+        raise SetupError("`play` uses one backend at a time")
+    if (features or limits) and isinstance(work, Plan | Case):
+        raise SetupError("give `features` and `limits` to the Case that needs them")
     chosen = settings.backends[0] if backend else ""
     if isinstance(work, Plan):
         return play_plan(work, settings, chosen)

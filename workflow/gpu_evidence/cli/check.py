@@ -46,12 +46,12 @@ def check(
         Seconds after which a backend that has not finished is stopped.
     """
     # The workers start first, so that their imports overlap with ours.
-    if not backend:
-        warm_up([name for name in BACKENDS if BACKENDS[name].in_checks], Settings())
+    names = [name for given in backend for name in given.split(",")]
+    usual = [name for name in BACKENDS if BACKENDS[name].in_checks]
+    warm_up([name for name in usual if name in names or not names], Settings())
     from ..api import quick
 
     def once() -> int:
-        names = [name for given in backend for name in given.split(",")]
         summary = quick.check(
             path, case=case, backend=names, adapter=adapter, scale=scale, deadline=deadline
         )

@@ -28,7 +28,7 @@ def check_experiment(
 ) -> ge.CheckSummary:
     """Without `backends`, those that the table marks for checks."""
     folder = None if isinstance(given, ge.Experiment) else experiment_at(given)
-    chosen = _backends(folder, backends)
+    chosen = _backends(folder, backends, settings.scale)
     warm_up([backend.name for backend in chosen], settings)
     with fresh_imports():
         if folder:
@@ -76,13 +76,17 @@ def play_build(built: Build, settings: Settings, backends: Sequence[Backend]) ->
     return [ge.Run(record, read_only(arrays)) for record, arrays in measure_all(assignments)]
 
 
-def _backends(folder: ExperimentFolder | None, names: Sequence[str]) -> list[Backend]:
+def _backends(
+    folder: ExperimentFolder | None, names: Sequence[str], scale: ge.Scale
+) -> list[Backend]:
     def can_measure(backend: Backend) -> bool:
         return backend.can_measure(folder) if folder else not backend.study
 
     if idle := [name for name in names if not can_measure(BACKENDS[name])]:
         raise SetupError(f"the backend {idle[0]} has nothing to measure in this experiment")
     possible = list(filter(can_measure, BACKENDS.values()))
+    if scale != "quick":
+        possible = [backend for backend in possible if not backend.quick_only]
     return (
         [BACKENDS[name] for name in names]
         or [backend for backend in possible if backend.in_checks]

@@ -34,6 +34,10 @@ def play_plan(plan: ge.Plan, settings: Settings, name: str) -> dict[str, dict[st
             raise ge.PlayError(f"in the case {case.name!r}: {saved.errors[0]}")
         if saved.unsupported and not case.optional:
             raise ge.PlayError(f"the case {case.name!r} needs {', '.join(saved.unsupported)}")
+        faults = [hazard for hazard in saved.hazards if hazard.kind in ("race", "bounds")]
+        if faults and not case.control:
+            lines = [f"{each.place}: {each.kind}: {each.message}. {each.cure}" for each in faults]
+            raise ge.PlayError(f"in the case {case.name!r}: " + "\n".join(lines))
         if not saved.unsupported:
             saving = schema.Read | schema.Screenshot | schema.Frames
             names = [step.name for step in schema.all_steps(case.steps) if isinstance(step, saving)]

@@ -65,6 +65,8 @@ class Compiler:
         self._claim(case.name)
         if strange := sorted(case.limits.keys() - DEFAULT_LIMITS.keys()):
             raise ValueError(unknown("limit", strange[0], DEFAULT_LIMITS))
+        if isinstance(case.features, str):
+            raise TypeError(f"`features` is a list, as in [{case.features!r}]")
         if strange := sorted(set(case.features) - set(FEATURES)):
             raise ValueError(unknown("feature", strange[0], FEATURES))
         self._scope, self._infinities = case.name, []
@@ -108,6 +110,8 @@ class Compiler:
             case ge.Read(name):
                 return self._read(step, name, repeats)
             case ge.Repeat(count, steps):
+                if count < 0 or count % 1:
+                    raise ValueError(f"cannot repeat {count} times")
                 return schema.Repeat(int(count), self._steps(steps, (*repeats, int(count))))
         if repeats:
             raise ValueError("this step cannot stand inside a Repeat")

@@ -106,7 +106,8 @@ class ObjectTable:
 def expect_a(value: object, *kinds: type) -> None:
     if not isinstance(value, kinds):
         expected = " or ".join(kind.__name__ for kind in kinds)
-        raise TypeError(f"expected a {expected}, not {type(value).__name__}")
+        article = "an" if expected[0] in "AEIOU" else "a"
+        raise TypeError(f"expected {article} {expected}, not {type(value).__name__}")
 
 
 def _mentioned(value: Any) -> Iterator[str]:

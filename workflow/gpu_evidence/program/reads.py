@@ -21,7 +21,7 @@ def read_step(table: ObjectTable, read: ge.Read, name: str, repeats: tuple[int, 
         rest = read.source.size - read.offset
         shape = np.atleast_1d(rest // dtype.itemsize if read.shape is None else read.shape).tolist()
         rows, row = 1, math.prod(shape) * dtype.itemsize
-        if dtype.kind not in "iuf" or not 0 < row <= rest:
+        if dtype.kind not in "iuf" or not 0 < row <= rest or read.offset < 0:
             raise ValueError(f"cannot read {shape} of {dtype} from {read.source.size} bytes")
         pitch = row + -row % 4
         arguments = [ref(source), int(read.offset), ref(STAGING), 0, pitch]

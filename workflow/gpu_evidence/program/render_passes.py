@@ -52,6 +52,8 @@ def render_pass(table: ObjectTable, command: ge.RenderPass) -> list[Call]:
 
 def _colour(table: ObjectTable, colour: ge.Attachment) -> Json:
     expect_a(colour, ge.Attachment)
+    if colour.clear is not None and len(colour.clear) != 4:
+        raise ValueError(f"a colour to clear with is (r, g, b, a), not {colour.clear!r}")
     ours = {
         "view": ref(view_handle(table, colour.texture, attached=True)),
         "resolveTarget": colour.resolve and ref(view_handle(table, colour.resolve, attached=True)),

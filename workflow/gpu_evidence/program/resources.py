@@ -19,6 +19,9 @@ from .webgpu import BUFFER_USAGES, TEXTURE_USAGES
 
 def buffer_handle(table: ObjectTable, buffer: ge.Buffer) -> str:
     def make(handle: str) -> list[Call]:
+        if not isinstance(buffer.contents, np.ndarray | int | np.integer):
+            kind = type(buffer.contents).__name__
+            raise TypeError(f"expected a NumPy array or a size in bytes, not {kind}")
         # WebGPU fills buffers in whole words.
         ours = {"label": handle, "size": buffer.size + -buffer.size % 4}
         ours["usage"] = _usage(table, buffer.usage, BUFFER_USAGES)
@@ -199,6 +202,12 @@ def write_texels(
     if data.nbytes != row * rows * size[2]:
         wanted = " x ".join(map(str, size))
         raise ValueError(f"{data.nbytes} bytes of {data.dtype} do not fill {wanted} texels")
+    # Either would fill the texture all the same, with nonsense.
+    if data.dtype.kind == "f" and data.dtype != texels.dtype:
+        raise TypeError(f"this format takes {texels.dtype}, not {data.dtype}")
+    shape = rows, row // texels.block_bytes, texels.channels
+    if data.shape[-3:] == (shape[1], shape[0], shape[2]) != shape:
+        raise ValueError(f"texels go by (height, width, channels): {shape}, not {data.shape[-3:]}")
     layout = {"bytesPerRow": row, "rowsPerImage": rows}
     return Call(QUEUE, "writeTexture", [info, uploaded, layout, size])
 

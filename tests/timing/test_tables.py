@@ -108,6 +108,8 @@ def test_tables_as_people_save_them(tmp_path, data):
         ("variant,pair,t_ms\na,1,1\nb,1,1\na,2,2\n", "do not have the same values of pair"),
         ("variant,n,t_ms\n" + "a,8,1\na,64,9\nb,8,1\n" * 3, "--condition 'n'"),
         ("variant,upload_ms,sort_ms\na,1,2\nb,1,2\n", "Choose one with --time"),
+        ("variant,t_ms\na,n/a\nb,2\n", "line 2: 'n/a' is not a number"),
+        ("variant,t_ms\na,1\na.,2\n", "line 3: 'a.' and 'a' differ only"),
         ("variant,time\na,1\nb,2\n", "give one with --unit"),
         ("run,time_ms\n1,1\n2,2\n", "--variant"),
         ("Title\n\na_ms,b_ms\n1,2\n3,#N/A\n", "line 5: '#N/A' is not a number"),

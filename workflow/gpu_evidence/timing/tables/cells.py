@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from itertools import islice
 from unicodedata import normalize
 
 import pandas as pd
@@ -55,25 +54,26 @@ def read_cells(text: str, choices: Choices) -> Cells:
 
 
 def _find_header(lines: list[str], choices: Choices) -> tuple[int, str]:
-    """The first line with two times in it, or else with any measure that has a number below it."""
+    """The first line with two times in it, or else with one measure, best above a number."""
     given = {plain(name) for name in (choices.first, choices.second, choices.time) if name}
-    fallback = None
+    above_numbers, above_words = [], []
     for number, line in enumerate(lines):
         for separator in ",;\t|":
             names = [plain(cell)[-_LONGEST_HEADING:] for cell in _split(line, separator)]
             headings = [read_heading(name) for name in names]
             if sum(h.column in given or bool(h.unit and h.name) for h in headings) >= 2:
                 return number, separator
-            below = (_split(later, separator) for later in islice(lines, number + 1, None))
-            numbers = map(_NUMBER.match, next(filter(any, below), []))
-            is_header = sum(map(bool, names)) >= 2 and any(
-                is_number and (heading.is_measure or heading.column in given)
-                for heading, is_number in zip(headings, numbers, strict=False)
-            )
-            if is_header and not fallback:
-                fallback = number, separator
-    if fallback:
-        return fallback
+            measures = [at for at, h in enumerate(headings) if h.is_measure or h.column in given]
+            if not measures or sum(map(bool, names)) < 2:
+                continue
+            below = (_split(later, separator) for later in lines[number + 1 :])
+            row = next(filter(any, below), [])
+            if any(_NUMBER.match(row[at]) for at in measures if at < len(row)):
+                above_numbers.append((number, separator))
+            else:
+                above_words.append((number, separator))
+    if candidates := above_numbers or above_words:
+        return candidates[0]
     raise ValueError(
         "no header with two time columns was found, nor one with a variant column and a time "
         "column. A time column's name ends in _ns, _us, _ms or _s. "

@@ -1,6 +1,7 @@
 """Columns that name conditions, variants and runs, and the slips that people make in them."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,21 +16,21 @@ _MOST_NAMES = 10_000
 
 
 def read_names(column: "pd.Series[str]") -> "pd.Series[str]":
-    """Of conditions or variants. Spaces do not count; a difference of case alone is doubtful."""
+    """Of conditions or variants. Spaces do not count; a slight difference is doubtful."""
     codes, written = pd.factorize(column)
     if len(written) > _MOST_NAMES:
         raise ValueError(f"{column.name} has over {_MOST_NAMES:,} different names")
     names = [" ".join(name.split()) for name in written]
     spellings: dict[str, str] = {}
     for code, name in enumerate(names):
-        usual = spellings.setdefault(name.casefold(), name)
+        usual = spellings.setdefault(normalize("NFKC", name).casefold().rstrip(".,;:"), name)
         if name and name == usual:
             continue
         line = column.index[int(np.argmax(codes == code))]
         if not name:
             raise ValueError(f"line {line} has no {column.name}; no row is dropped or guessed")
         raise ValueError(
-            f"line {line}: {name!r} and {usual!r} differ only in case. "
+            f"line {line}: {name!r} and {usual!r} differ only in case or punctuation. "
             f"Spell them alike if they are one {column.name}, or rename one."
         )
     return pd.Series(np.array(names, object)[codes], column.index, object, column.name)

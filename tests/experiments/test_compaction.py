@@ -7,7 +7,7 @@ import support
 from experiments.compaction import scene
 from experiments.compaction.controls import BUGS
 from experiments.compaction.peers import Cub
-from experiments.compaction.plan import Rig
+from experiments.compaction.rig import Rig
 from experiments.compaction.scene import Job
 from experiments.shared.checksum import checksum
 from experiments.shared.dispatch import MOST_WORKGROUPS, covering
@@ -23,9 +23,11 @@ def test_every_backend_passes_and_catches_every_bug(summaries_of):
         assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         details = {check["name"]: check.get("detail") for check in summary["checks"]}
         assert details["repeated/items"] == "20 of 20 passed"
+        assert details["ordered_repeated/items"] == "20 of 20 passed"
+        assert details["ordered/items"] == "32 of 32 passed"
         assert details["edges/items"] == "28 of 28 passed"
         assert "compaction_share_of_copy" in summary["figures"]
-        assert summary["answer"].startswith("20 of 20 runs from a poisoned output")
+        assert summary["answer"].startswith("40 of 40 runs from a poisoned output")
 
 
 def test_the_page_audits_any_length_and_reports_overflow(page_of):

@@ -2,6 +2,9 @@
 
 const POISON = 0xffffffffu;
 
+// Adds its place to each word, which makes the checksum tell their order.
+override IN_ORDER = false;
+
 struct Damage { holes: atomic<u32>, strays: atomic<u32> }
 
 @group(0) @binding(0) var<storage, read_write> output: array<u32>;
@@ -23,7 +26,7 @@ fn audit(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
   for (var i = id.x; i < arrayLength(&output); i += groups.x * 64u) {
     let word = output[i];
     if i < tally.x - tally.y {
-      sum += checksum_of(word);
+      sum += checksum_of(word + select(0u, i, IN_ORDER));
       holes += u32(word == POISON);
     } else {
       strays += u32(word != POISON);

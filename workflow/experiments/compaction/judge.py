@@ -26,19 +26,22 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
         scene.LISTED.length - scene.TILE,
         "all items behind the one tile are reported as unread",
     )
+    yield from _ordered(reference, run)
     repeated, repeats = scene.REPEATED[reference.scale]
-    audits = run["repeated"]["audit"]
-    yield ge.equal("repeated/runs", len(audits), repeats, "every repeat was read back")
-    yield from ge.under("repeated", _merged(reference, ((repeated, audit) for audit in audits)))
+    right = 0
+    for name, job in (("repeated", repeated), ("ordered_repeated", repeated.ordered)):
+        audits = run[name]["audit"]
+        yield ge.equal(f"{name}/runs", len(audits), repeats, "every repeat was read back")
+        yield from ge.under(name, _merged(reference, ((job, audit) for audit in audits)))
+        right += sum(all(c.passed for c in audit_checks(reference, job, a)) for a in audits)
     for bug in BUGS:
         yield bug.control(audit_checks(reference, bug.options["job"], run[bug.name]["audit"]))
     timed = scene.timed_jobs(reference.scale)
     for job in timed:
         yield from ge.under(job.name, _timed(reference, job, run[job.name]))
-    right = sum(all(c.passed for c in audit_checks(reference, repeated, a)) for a in audits)
     correctness = (
-        f"{right} of {repeats} runs from a poisoned output kept exactly the right items among"
-        f" {repeated.length:,}; the speed shows only on a GPU."
+        f"{right} of {2 * repeats} runs from a poisoned output kept exactly the right items among"
+        f" {repeated.length:,}, half of the runs in their order; the speed shows only on a GPU."
     )
     yield from _speed(timed, run, correctness)
 
@@ -55,7 +58,8 @@ def _listed(reference: ge.Reference, run: ge.Run) -> Iterator[ge.Check]:
     """Small outputs are read back whole, so these checks do not rest on the GPU's own audit."""
     listed, overflow, expected = run["listed"], run["overflow"], reference["listed"]
     yield from ge.under("listed", audit_checks(reference, scene.LISTED, listed["audit"]))
-    yield ge.equal("listed/sorted", np.sort(listed["output"][: len(expected)]), expected, EXACT)
+    found = np.sort(listed["output"][: len(expected)])
+    yield ge.equal("listed/sorted", found, np.sort(expected), EXACT)
     audits = [(job, overflow[f"capacity={job.room}"]) for job in scene.TIGHT]
     yield from ge.under(
         "overflow", _merged(reference, [(scene.OVERFLOWING, overflow["audit"]), *audits])
@@ -68,12 +72,30 @@ def _listed(reference: ge.Reference, run: ge.Run) -> Iterator[ge.Check]:
     )
 
 
+def _ordered(reference: ge.Reference, run: ge.Run) -> Iterator[ge.Check]:
+    audits = ((job, run["ordered"][job.name]) for job in scene.ORDERED)
+    yield from ge.under("ordered", _merged(reference, audits))
+    for name, job in (("listed", scene.LISTED.ordered), ("no_waiting", scene.MIXED)):
+        audit = run[f"ordered_{name}"]["audit"]
+        yield from ge.under(f"ordered_{name}", audit_checks(reference, job, audit))
+    expected = reference["listed"]
+    found = run["ordered_listed"]["output"][: len(expected)]
+    yield ge.equal("ordered_listed/output", found, expected, EXACT)
+    yield ge.equal(
+        "ordered_too_few_workgroups",
+        run["ordered_too_few_workgroups"]["tally"][2],
+        scene.MIXED.length - 2 * scene.TILE,
+        "all items behind the workgroup's two turns are reported as unread",
+    )
+
+
 def _timed(reference: ge.Reference, job: Job, case: ge.CaseResult) -> Iterator[ge.Check]:
     yield ge.all_of("copy", audit_checks(reference, scene.copy_job(job), case["copy"]))
     last = scene.copy_job(job).kept(job.copied_words - 1)
     yield ge.equal("copy/after_timing", case["time/copy/last"], last, EXACT)
     for name in case.comparison("time").variants[1:]:
-        yield ge.all_of(name, audit_checks(reference, job, case[name]))
+        audited = job.ordered if name == "ordered" else job
+        yield ge.all_of(name, audit_checks(reference, audited, case[name]))
         tally = [reference[job.name][0], 0, 0]
         yield ge.equal(f"{name}/after_timing", case[f"time/{name}/tally"], tally, EXACT)
 
@@ -82,17 +104,21 @@ def _speed(timed: list[Job], run: ge.Run, correctness: str) -> ge.Findings:
     """`correctness` is the answer where the times say nothing."""
     times = {job.name: run[job.name].comparison("time") for job in timed}
     shares = {name: speedup(time, "compact", over="copy") for name, time in times.items()}
-    headline, share = times[timed[0].name], shares[timed[0].name]
+    ordered_shares = {name: speedup(time, "ordered", over="copy") for name, time in times.items()}
+    name = timed[0].name
+    headline, share, ordered_share = times[name], shares[name], ordered_shares[name]
     over_article = speedup(headline, "compact", over="atomic_per_item")
+    yield ge.Figure("ordered_share_of_copy", ordered_share)
     yield ge.Figure("compaction_share_of_copy", share)
     yield ge.Figure("compaction_over_atomic_per_item", over_article)
+    yield ge.Figure("ordered_share_of_copy_by_job", ordered_shares)
     yield ge.Figure("share_of_copy_by_job", shares)
     yield ge.Figure("median_us", median_us(headline))
     yield ge.Figure("median_us_by_job", {name: median_us(time) for name, time in times.items()})
-    if share and over_article and not run.software:
+    if share and ordered_share and not run.software:
         yield ge.Answer(
-            f"Keeping half of {timed[0].length:,} words runs at {share:.0%} of the speed of a copy"
-            f" of the same bytes, and {over_article:.1f} times as fast as one atomic per item."
+            f"Keeping half of {timed[0].length:,} words in their order runs at {ordered_share:.0%}"
+            f" of the speed of a copy of the same bytes, and in any order at {share:.0%}."
         )
     else:
         yield ge.Answer(correctness)
@@ -109,5 +135,5 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     )
     yield ge.Answer(
         f"The reference keeps {reference[job.name][0]:,} of {job.length:,} words; a run must"
-        " return exactly those, in any order."
+        " return exactly those."
     )

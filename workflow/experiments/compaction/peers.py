@@ -1,4 +1,4 @@
-"""compact.wgsl beside CUB's `DeviceSelect::If`, which also keeps the order, and CUDA's copy."""
+"""Both kernels beside CUB's `DeviceSelect::If`, which keeps the order, and CUDA's copy."""
 
 import ctypes
 import shutil
@@ -14,8 +14,9 @@ import gpu_evidence.api as ge
 from ..shared.speed import median_us, speedup
 from . import scene
 from .checks import EXACT, audit_checks
-from .plan import Rig, timed_compaction
-from .reference import tally_of
+from .plan import timed_compaction
+from .reference import tally_in_order, tally_of
+from .rig import Rig
 
 _SIZE_LIMITS = ("maxBufferSize", "maxStorageBufferBindingSize")
 
@@ -91,13 +92,18 @@ def measure(reference: ge.Reference, bench: ge.Bench) -> None:
     bench.version("cuda_device", cub.device)
     rig = Rig(job.length)
     gpu = bench.gpu(limits=dict.fromkeys(_SIZE_LIMITS, rig.output.size))
-    bench.save("select", "audit", gpu.play([rig.fill(), *rig.audited(job, "audit")])["audit"])
+    audits = gpu.play(
+        [rig.fill(), *rig.audited(job.ordered, "ordered"), *rig.audited(job, "compact")]
+    )
+    for name in ("ordered", "compact"):
+        bench.save("select", name, audits[name])
     size = 8 * job.copied_words
     variants = {
+        "ordered": gpu.timed(timed_compaction(rig, job, rig.compact(job.ordered))),
         "compact": gpu.timed(timed_compaction(rig, job, rig.compact(job))),
         "cub": ge.ClockedVariant(
             partial(cub.time_select, job.threshold),
-            lambda: {"tally": tally_of(cub.selected(job.threshold))},
+            lambda: {"tally": tally_in_order(cub.selected(job.threshold))},
             items=job.length,
             bytes=size,
         ),
@@ -112,10 +118,12 @@ def measure(reference: ge.Reference, bench: ge.Bench) -> None:
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     job, case = scene.HEADLINE[reference.scale], run["select"]
-    yield from ge.under("compact", audit_checks(reference, job, case["audit"]))
+    yield from ge.under("ordered", audit_checks(reference, job.ordered, case["ordered"]))
+    yield from ge.under("compact", audit_checks(reference, job, case["compact"]))
     expected = {
         "compact": np.array([reference[job.name][0], 0, 0]),
-        "cub": reference[job.name],
+        "ordered": np.array([reference[job.name][0], 0, 0]),
+        "cub": reference[job.ordered.name],
         "cuda_copy": reference[scene.copy_job(job).name],
     }
     for name, tally in expected.items():
@@ -124,13 +132,15 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     cuda_device = run.record.versions["cuda_device"]
     yield ge.equal("same_gpu", cuda_device, run.record.adapter.name, "both ran on one model")
     time = case.comparison("time")
-    over_cub = speedup(time, "compact", over="cub")
-    yield ge.Figure("compaction_over_cub", over_cub)
+    over_cub = speedup(time, "ordered", over="cub")
+    yield ge.Figure("ordered_over_cub", over_cub)
+    yield ge.Figure("ordered_share_of_cuda_copy", speedup(time, "ordered", over="cuda_copy"))
+    yield ge.Figure("compaction_over_cub", speedup(time, "compact", over="cub"))
     yield ge.Figure("compaction_share_of_cuda_copy", speedup(time, "compact", over="cuda_copy"))
     yield ge.Figure("median_us", median_us(time))
     if over_cub:
         yield ge.Answer(
-            f"On {job.length:,} words it is {over_cub:.2f} times as fast as CUB's"
+            f"On {job.length:,} words the ordered kernel is {over_cub:.2f} times as fast as CUB's"
             " DeviceSelect::If, which also keeps the items' order."
         )
 

@@ -1,7 +1,7 @@
 """What is compacted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import gpu_evidence.api as ge
 
@@ -16,21 +16,27 @@ TILE = THREADS * ITEMS_PER_THREAD
 class Job:
     """The first `length` random words, of which about `fraction` are kept.
 
-    Without a `capacity` the output has room for all of them.
+    Without a `capacity` the output has room for all of them. `in_order` chooses ordered.wgsl.
     """
 
     length: int
     fraction: float = 0.5
     capacity: int | None = None
     threads: int = THREADS
+    in_order: bool = False
 
     def __post_init__(self) -> None:
-        if not 0 <= self.length <= 1 << 30 or not 0 <= self.fraction <= 1:
-            raise ValueError(f"{self} needs a length from 0 to 2^30 and a fraction from 0 to 1")
+        if not 0 <= self.length < 1 << 30 or not 0 <= self.fraction <= 1:
+            raise ValueError(f"{self} needs a length under 2^30 and a fraction from 0 to 1")
 
     @property
     def name(self) -> str:
-        return f"length={self.length},kept={self.fraction:g}"
+        name = f"length={self.length},kept={self.fraction:g}"
+        return f"{name},room={self.room},in_order" if self.in_order else name
+
+    @property
+    def ordered(self) -> "Job":
+        return replace(self, in_order=True)
 
     @property
     def threshold(self) -> int:
@@ -62,6 +68,11 @@ OVERFLOWING = Job(LISTED.length, capacity=17)
 TIGHT = [Job(2 * TILE, 1, capacity=2 * TILE - short) for short in (0, 1)]
 # Workgroups of one thread pass the limit on their number with a million items, not 200 million.
 MANY_TILES = Job((MOST_WORKGROUPS + 100) * ITEMS_PER_THREAD + 5, threads=1)
+# Tiles that keep more than seven twelfths do not fit the ordered kernel's stage; here half do.
+MIXED = Job(6 * TILE + 5, 7 / 12, in_order=True)
+ORDERED = [*(job.ordered for job in [*EDGES, OVERFLOWING, *TIGHT]), MIXED]
+NO_WAITING = {"MOST_LOOKS": 0, "WINDOW": 2}
+"""Overrides under which every tile counts all earlier ones itself, two at a time."""
 
 REPEATED: Mapping[ge.Scale, tuple[Job, int]] = {
     "quick": (Job(12_011), 20),

@@ -23,9 +23,9 @@ _WALL_SLACK_FACTOR = 1.05
 # pass. A real GPU may idle while the driver works, so it is given far more room.
 _LONG_WAIT_NS = 10e6
 _LEAST_BUSY_SOFTWARE, _LEAST_BUSY_HARDWARE = 0.02, 0.001
-# The most that equal variants were seen to differ by on an H100: from their pipelines, which stay
-# where they are, and from their buffers, in records whose buffers were not moved.
-_FROM_PIPELINES, _FROM_BUFFERS = 0.001, 0.022
+# The most that equal variants were seen to differ by throughout a run on an H100: with their
+# buffers moving (pipelines, for one, stay where they are), and in records whose buffers stayed.
+_WHEN_MOVED, _WHEN_UNMOVED = 0.004, 0.022
 _UNMOVED_NOTE = "Its buffers were not moved, so the interval is widened by 2.2%. Measure it again."
 
 
@@ -105,7 +105,7 @@ class Comparison:
             quantity=self._timed.quantity,
             repeats=self.repeats,
             reset_inside=any(self._timed.variants[arm].resets for arm in arms),
-            note=_UNMOVED_NOTE if method.unvaried == _FROM_BUFFERS else "",
+            note=_UNMOVED_NOTE if method.unvaried == _WHEN_UNMOVED else "",
         )
         if self._software:
             timing = replace(timing, note=SOFTWARE_NOTE)
@@ -127,7 +127,7 @@ class Comparison:
     def _method(self) -> Method:
         unvaried = 0.0
         if self._timed.quantity in ("gpu", "host") and not self._software:
-            unvaried = _FROM_PIPELINES if self._timed.blocks else _FROM_BUFFERS
+            unvaried = _WHEN_MOVED if self._timed.blocks else _WHEN_UNMOVED
         pairs = max(comb(len(self.variants), 2), 1)
         return Method(self.margin, self._step, self._timed.blocks, True, pairs, unvaried)
 

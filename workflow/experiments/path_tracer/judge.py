@@ -83,9 +83,9 @@ def _speed(run: ge.Run, correctness: str) -> ge.Findings:
     rate = times["cornell"].time("megakernel").items_per_second
     if rate and all(leads.values()) and not run.software:
         yield ge.Answer(
-            f"The megakernel traces {rate / 1e6:,.0f} million Cornell box paths a second. It is"
-            f" {leads['cornell']:.2f} times as fast as the wavefront there, and"
-            f" {leads['mixed']:.2f} times in the mixed scene."
+            f"The megakernel traces {rate / 1e6:,.0f} million paths a second in the Cornell box, a"
+            f" scene of eight shapes. It is {leads['cornell']:.2f} times as fast as the wavefront"
+            f" there, and {leads['mixed']:.2f} times in the mixed scene."
         )
     else:
         yield ge.Answer(correctness)

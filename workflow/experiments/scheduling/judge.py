@@ -103,8 +103,8 @@ def speed_findings(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Finding
     yield ge.Figure("wins", dict(wins))
     yield ge.Figure("queue_beats_megakernel", queue_wins)
     answer = (
-        f"On {largest.rays:,} mirror rays the tuned queue is {over_article:.1f} times as fast as"
-        f" the article's ({lossless:.1f} without 16-bit state), and a plain megakernel"
+        f"On {largest.rays:,} mirror rays the tuned queue is {lossless:.1f} times as fast as the"
+        f" article's ({over_article:.1f} with state rounded to 16 bits), and a plain megakernel"
         f" {megakernel:.1f} times. The tuned queue beats that megakernel on {queue_wins} of"
         f" {len(cells)} synthetic workloads and is clearly the fastest of all on"
         f" {wins['tuned_queue']}."

@@ -74,7 +74,7 @@ fn load(t: texture_2d<f32>, at: vec2i) -> vec4f {
   textureStore(image, vec2u(l, 0u), vec4(1));
   textureStore(image, vec2u(l, 4u), vec4f()); // bounds
   _ = textureLoad(counts, l + 2u); // bounds
-  textureStore(counts, l, vec4u()); // unchecked
+  textureStore(counts, l, vec4u()); // race
 }"""
 DRAWN = """
 @group(0) @binding(0) var<storage> weights: array<f32>;

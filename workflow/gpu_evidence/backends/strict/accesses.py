@@ -22,7 +22,12 @@ from .texels import guard_texel
 Action = Literal["reads", "writes", "stores to", "updates", "loads"]
 """The last three are `atomicStore`, a read-modify-write, and a load that cannot race."""
 
-BARRIERS = {"workgroupBarrier": "workgroup", "storageBarrier": "storage"}
+BARRIERS = {
+    "workgroupBarrier": "workgroup",
+    "storageBarrier": "storage",
+    "textureBarrier": "handle",
+}
+"""The address space that each orders. Textures are in `handle`."""
 
 
 @dataclass(eq=False)
@@ -34,6 +39,7 @@ class Access:
     carried: types.Type
     """The type that passes through `function`."""
     barrier: bool = False
+    is_texel: bool = False
 
 
 def held(step: Step) -> str:
@@ -72,6 +78,20 @@ class AccessFinder:
             return False
         words = set(map(self._rewrite.module.text, variable.template))
         return bool(words & {"workgroup", "read_write"})
+
+    def _texel(self, call: syntax.Call) -> None:
+        """For races, a texture that may be written is an array, and the texel's number is passed."""
+        image, coordinates, *_ = call.arguments
+        texture, root = self._inference.type_of(image), syntax.without_parentheses(image)
+        assert isinstance(texture, types.Handle)
+        path, access = Path(root, (Step(types.Array(None, types.U32), index=coordinates),)), None
+        if "write" in texture.spelling and path.variable:
+            action: Action = "reads" if call.callee.name == "textureLoad" else "writes"
+            access = self._add(action, path, call, types.U32)
+            access.is_texel = True
+        elif "write" in texture.spelling:
+            self._rewrite.leave_unchecked(call, "races on a texture that is a parameter")
+        guard_texel(self._rewrite, call, self.visit, access.function if access else None)
 
     def _load(self, expression: Expression) -> None:
         access = None
@@ -112,7 +132,7 @@ class AccessFinder:
         elif name.startswith("atomic") or name == "workgroupUniformLoad":
             self._call_on_pointer(call)
         elif name in ("textureLoad", "textureStore"):
-            guard_texel(self._rewrite, call, self.visit)
+            self._texel(call)
         else:
             if name:
                 guard_built_in(self._rewrite, call)

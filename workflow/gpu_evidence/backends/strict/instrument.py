@@ -17,6 +17,7 @@ from .loops import check_loops
 from .marks import WRITING, mark_written
 from .races import SLOTS, Races, Shared
 from .rewrite import NOTE_WORDS, Note, Observation, Probe, Rewrite
+from .texels import NO_TEXEL
 
 # In group 0, at the top of WebGPU's range, so that no bind group is taken from the author.
 HEADER_BINDINGS = {"compute": 996, "vertex": 996, "fragment": 997}
@@ -46,7 +47,7 @@ _IDENTITY = {
 
 @dataclass(frozen=True)
 class StorageVariable:
-    """One that the entry point may write. The header has them in this order."""
+    """A buffer or texture that the entry point may write. The header has them in this order."""
 
     name: str
     line: int
@@ -55,9 +56,11 @@ class StorageVariable:
     fixed_words: int
     words_per_element: int
     stride: int
+    is_texture: bool
 
-    def shadow_words(self, bound_bytes: int) -> int:
-        return self.fixed_words + bound_bytes // self.stride * self.words_per_element
+    def shadow_words(self, bound_size: int) -> int:
+        """The size is in bytes, or in texels."""
+        return self.fixed_words + bound_size // self.stride * self.words_per_element
 
 
 @dataclass(frozen=True)
@@ -121,10 +124,10 @@ class _Instrumenter:
         shared = {
             access: self._shared(access.path.variable)
             for access in self._finder.accesses
-            if access.path.variable and self._finder.is_shared(access.path)
+            if access.path.variable and (access.is_texel or self._finder.is_shared(access.path))
         }
         races = Races(rewrite, shared if self._stage == "compute" else {})
-        has_shadow = bool(races.shadowed("workgroup") or races.shadowed("storage"))
+        has_shadow = any(map(races.shadowed, BARRIERS.values()))
         for access in self._finder.accesses:
             self._define_access(access, shared.get(access), races if has_shadow else None)
         for index in sorted(self._finder.holds, key=lambda each: each.start):
@@ -136,7 +139,7 @@ class _Instrumenter:
         self._wrap_entry_point(races if has_shadow else None, loop_check)
         self._define_next_note()
         storage = [
-            self._storage(each) for each in self._variables.values() if each.space == "storage"
+            self._storage(each) for each in self._variables.values() if each.space != "workgroup"
         ]
         constants = {
             "HEADER_BINDING": HEADER_BINDINGS[self._stage],
@@ -180,7 +183,7 @@ class _Instrumenter:
 
     def _shared(self, declaration: syntax.Declaration) -> Shared:
         if declaration not in self._variables:
-            number = sum(each.space == "storage" for each in self._variables.values())
+            number = sum(each.space != "workgroup" for each in self._variables.values())
             space = self._module.space(declaration) or ""
             self._variables[declaration] = Shared(declaration, space, number)
         return self._variables[declaration]
@@ -188,7 +191,8 @@ class _Instrumenter:
     def _storage(self, variable: Shared) -> StorageVariable:
         declaration, module = variable.declaration, self._module
         assert declaration.type
-        tail = module.stored_type(declaration.type)
+        is_texture = variable.space == "handle"
+        tail = None if is_texture else module.stored_type(declaration.type)
         if isinstance(tail, types.Struct):
             tail = tail.members[-1].type
         return StorageVariable(
@@ -199,6 +203,7 @@ class _Instrumenter:
             variable.shadow.words,
             variable.shadow.words_per_element,
             tail.stride if isinstance(tail, types.Array) else 1,
+            is_texture,
         )
 
     def _index_of(self, step: Step) -> str:
@@ -208,6 +213,21 @@ class _Instrumenter:
         return f"{self._module.integer(step.index)}u"
 
     def _define_access(self, access: Access, variable: Shared | None, races: Races | None) -> None:
+        rewrite = self._rewrite
+        if access.is_texel:
+            body = [f"let ge__inside = ge__value != {NO_TEXEL};"]
+            body += races.check(access, lambda step: "ge__value") if races else []
+        else:
+            body = self._check_memory(access, variable, races)
+        if variable and self._stage != "compute" and access.action in ("writes", "stores to"):
+            name = variable.declaration.name
+            rewrite.leave_unchecked(access.node, f"races on `{name}` in a {self._stage} shader")
+        signature, body = f"ge__value: {access.carried}", [*body, "return ge__value;"]
+        rewrite.define(access.function, signature, access.carried, body)
+
+    def _check_memory(
+        self, access: Access, variable: Shared | None, races: Races | None
+    ) -> list[str]:
         rewrite = self._rewrite
         checked = [step for step in access.path.steps if step.index in self._finder.holds]
         body = check_bounds(rewrite, access, checked)
@@ -220,11 +240,7 @@ class _Instrumenter:
             stored = types.U32 if is_atomic else rewrite.inference.type_of(access.node)
             assert isinstance(stored, types.Stored)
             body += mark_written(access, stored, variable.number, self._index_of)
-            if self._stage != "compute" and access.action != "updates":
-                name = variable.declaration.name
-                rewrite.leave_unchecked(access.node, f"races on `{name}` in a {self._stage} shader")
-        signature, body = f"ge__value: {access.carried}", [*body, "return ge__value;"]
-        rewrite.define(access.function, signature, access.carried, body)
+        return body
 
     def _define_next_note(self) -> None:
         probes = reversed(range(len(self._rewrite.probes)))

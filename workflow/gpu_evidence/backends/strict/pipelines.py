@@ -184,14 +184,19 @@ class Twin:
         """`ge__Header` of `log.wgsl`, and where the shadow ends."""
         header, end = struct.pack("IfI4x", stage.findings, math.inf, 2), stage.shader.pool_words
         for variable in stage.shader.storage:
-            buffer, offset, size = _bound_range(bound[variable.group], variable.binding)
+            if variable.is_texture:
+                view = _resource(bound[variable.group], variable.binding)
+                size, marks = math.prod(view.size), 0
+            else:
+                buffer, offset, size = _bound_range(bound[variable.group], variable.binding)
+                marks = self._memory.marks_for(buffer, offset)
             start, words = end, variable.shadow_words(size)
             if end + words > MOST_WORDS:
                 start, words = 0, 0
                 reason = f"races on `{variable.name}`: the shadow would pass {MOST_BYTES >> 20} MiB"
                 self._remark(stage.module, variable.line, reason)
             end += words
-            header += struct.pack("II8x", start, self._memory.marks_for(buffer, offset))
+            header += struct.pack("II8x", start, marks)
         return header.ljust(32, b"\0"), end
 
     def _remark(self, module: Any, line: int, reason: str) -> None:
@@ -213,10 +218,13 @@ def _instrumented(
     return instrument(code, stage, entry, dict(overrides))
 
 
+def _resource(bound: Bound, binding: int) -> Any:
+    return next(e["resource"] for e in bound.group.descriptor["entries"] if e["binding"] == binding)
+
+
 def _bound_range(bound: Bound, binding: int) -> tuple[Any, int, int]:
     """A buffer binding's buffer, offset and size."""
-    descriptor = bound.group.descriptor
-    resource = next(e["resource"] for e in descriptor["entries"] if e["binding"] == binding)
+    descriptor, resource = bound.group.descriptor, _resource(bound, binding)
     if not isinstance(resource, dict):
         resource = {"buffer": resource}
     buffer, offset = resource["buffer"], resource.get("offset", 0)

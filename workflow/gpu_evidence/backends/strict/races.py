@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ...wgsl import syntax, types
 from ...wgsl.references import Step, spell
-from .accesses import Access, Action
+from .accesses import BARRIERS, Access, Action
 from .bounds import element_count
 from .rewrite import Note, Observation, Rewrite
 from .shadow import Part, Way, shadowed_steps
 
 SLOTS = 64
 
-_BARRIERS = {"workgroup": "workgroupBarrier", "storage": "storageBarrier"}
+_BARRIERS = {space: barrier for barrier, space in BARRIERS.items()}
 
 
 class Site(NamedTuple):
@@ -30,12 +30,12 @@ class Site(NamedTuple):
 
 @dataclass
 class Shared:
-    """A variable in workgroup memory or in writable storage."""
+    """A variable in workgroup memory or in writable storage, or a texture that may be written."""
 
     declaration: syntax.Declaration
     space: str
     number: int
-    """Its place in the header, if it is in storage."""
+    """Its place in the header, unless it is in workgroup memory."""
     shadow: Part = field(default_factory=Part)
     start: int = 0
     """Of its shadow in a slot of the pool, if it is in workgroup memory."""
@@ -77,6 +77,7 @@ class Races:
         statements = [
             "ge__workgroup_clock = ge__new_clock(ge__lane, 0u, 1u);",
             "ge__storage_clock = ge__new_clock(ge__lane, ge__group, ge__groups);",
+            "ge__handle_clock = ge__storage_clock;",
             "_ = &ge__shadow;",
         ]
         if self.slot_words:
@@ -138,9 +139,12 @@ class Races:
         indices = {}
         for step, stride in _strides(access).items():
             indices[step], element = divmod(element, stride)
-        part = spell(access.path, rewrite.module, indices, len(shadowed_steps(access)))
+        part = f"`{spell(access.path, rewrite.module, indices, len(shadowed_steps(access)))}`"
+        if access.is_texel:
+            (number,) = indices.values()
+            part = f"texel {number} of `{variable.declaration.name}` (counted row by row)"
         message = (
-            f"{someone} {blamed.action} `{part}`, and {someone_else} {other.action} it at "
+            f"{someone} {blamed.action} {part}, and {someone_else} {other.action} it at "
             "{other}, with nothing to order the two"
         )
         cure = _cure(variable.space, {blamed.action, other.action}, other_group == group)
@@ -184,6 +188,11 @@ def _strides(access: Access) -> dict[Step, int]:
 
 
 def _cure(space: str, actions: set[Action], same_workgroup: bool) -> str:
+    if space == "handle":
+        return (
+            "Give each invocation its own texels, or split the work into two dispatches. "
+            "Only `textureBarrier()` orders a texture, and only within a workgroup."
+        )
     if not same_workgroup:
         if "updates" in actions:
             return "No barrier orders two workgroups. Store the value in an earlier dispatch."
@@ -191,7 +200,7 @@ def _cure(space: str, actions: set[Action], same_workgroup: bool) -> str:
             "No barrier orders two workgroups. Give each its own elements, use an atomic, "
             "write to a second buffer, or split the work into two dispatches."
         )
-    (wrong,) = set(_BARRIERS.values()) - {_BARRIERS[space]}
+    wrong = _BARRIERS["storage" if space == "workgroup" else "workgroup"]
     barrier = f"`{_BARRIERS[space]}()` between the two; `{wrong}()` orders no {space} memory."
     if actions == {"writes"}:
         return f"Let one invocation write it, use an atomic, or put a {barrier}"

@@ -15,6 +15,7 @@ struct ge__Clock { stamp: u32, workgroup_mask: u32, barrier_mask: u32, running: 
 // Each kind of barrier orders only its own kind of memory.
 var<private> ge__workgroup_clock: ge__Clock;
 var<private> ge__storage_clock: ge__Clock;
+var<private> ge__handle_clock: ge__Clock;
 
 fn ge__new_clock(lane: u32, group: u32, groups: u32) -> ge__Clock {
   let spare_bits = countLeadingZeros(groups - 1u);

@@ -7,12 +7,22 @@ from itertools import zip_longest
 from ...wgsl import syntax, types
 from .rewrite import Note, Observation, Rewrite, signed
 
+Limits = dict[str, tuple[str, str]]
+"""By the name that a finding gives it: a selector, and the count that it must stay below."""
+
+NO_TEXEL = "0xffffffffu"
+
 _CURE = "Compare with `textureDimensions` first, or clamp the coordinates."
 _COUNTS = {"layer": "textureNumLayers", "level": "textureNumLevels", "sample": "textureNumSamples"}
 
 
-def guard_texel(rewrite: Rewrite, call: syntax.Call, visit: Callable[[syntax.Node], None]) -> None:
-    """Replaces the call by one that checks first. `visit` rewrites each argument."""
+def guard_texel(
+    rewrite: Rewrite, call: syntax.Call, visit: Callable[[syntax.Node], None], access: str | None
+) -> None:
+    """Replaces the call by one that checks first. `visit` rewrites each argument.
+
+    The function `access` is given the texel's number, or `NO_TEXEL` if it is out of bounds.
+    """
     image, *others = call.arguments
     texture = rewrite.inference.type_of(image)
     assert isinstance(texture, types.Handle)
@@ -28,15 +38,18 @@ def guard_texel(rewrite: Rewrite, call: syntax.Call, visit: Callable[[syntax.Nod
         rewrite.edits.replace(syntax.Node(call.start, others[0].start), f"{function}(")
         parameters["ge__value"] = f"vec4<{texture.texel}>"
         arguments = [name, *parameters]
-        if "read_write" in texture.spelling:
-            rewrite.leave_unchecked(call, f"races on the texture `{name}`")
     for argument, converted in zip_longest(others, selectors.values()):
         rewrite.edits.insert(argument.start, f"{converted or ''}(")
         visit(argument)
         rewrite.edits.insert(argument.end, ")")
     real = f"{'return ' if result else ''}{call.callee.name}({', '.join(arguments)});"
     signature = ", ".join(f"{parameter}: {declared}" for parameter, declared in parameters.items())
-    rewrite.define(function, signature, result, [*_checks(rewrite, call, texture, name), real])
+    limits = _limits(texture, name)
+    level = ", ge__level" if "level" in selectors else ""
+    body = [f"let ge__size = textureDimensions({name}{level});", *_checks(rewrite, call, limits)]
+    if access:
+        body.append(f"_ = {access}({_texel_number(limits)});")
+    rewrite.define(function, signature, result, [*body, real])
 
 
 def _selectors(texture: types.Handle) -> dict[str, types.Type]:
@@ -52,7 +65,7 @@ def _selectors(texture: types.Handle) -> dict[str, types.Type]:
     return selectors
 
 
-def _checks(rewrite: Rewrite, call: syntax.Call, texture: types.Handle, image: str) -> list[str]:
+def _limits(texture: types.Handle, image: str) -> Limits:
     selectors = _selectors(texture)
     limits = {
         name: (f"ge__{name}", f"{count}({image})")
@@ -62,9 +75,22 @@ def _checks(rewrite: Rewrite, call: syntax.Call, texture: types.Handle, image: s
     for axis in "xyz"[: texture.dimensions]:
         component = f".{axis}" if texture.dimensions > 1 else ""
         limits[f"{axis} ="] = (f"ge__at{component}", f"ge__size{component}")
+    return limits
+
+
+def _texel_number(limits: Limits) -> str:
+    """Counted row by row, and then by slice or layer."""
+    number, inside = "0u", []
+    for name in filter(limits.__contains__, ("layer", "z =", "y =", "x =")):
+        given, limit = limits[name]
+        number = f"({number} * {limit} + u32({given}))"
+        inside.append(f"(u32({given}) < {limit})")
+    return f"select({NO_TEXEL}, {number}, {' & '.join(inside)})"
+
+
+def _checks(rewrite: Rewrite, call: syntax.Call, limits: Limits) -> list[str]:
     probe = rewrite.probe(partial(_explain, rewrite, call, list(limits)))
-    level = ", ge__level" if "level" in selectors else ""
-    return [f"let ge__size = textureDimensions({image}{level});"] + [
+    return [
         f"ge__note({probe}, u32({given}) >= {limit}, vec3u({number}u, u32({given}), {limit}));"
         for number, (given, limit) in enumerate(limits.values(), start=1)
     ]

@@ -51,6 +51,14 @@ def test_the_command_gives_a_verdict_and_leaves_nothing_on_disk(poly):
     expect(cli(poly.parent, "check", "."), 2, "Name one of those inside it: poly")
 
 
+def test_a_shader_that_does_not_compile_is_the_one_failure_shown(poly):
+    edit(poly / "polynomial.wgsl", BUG[0], "sum * misspelt")
+    said = repr(ge.check(poly))
+    assert said.count("FAIL") == 1
+    assert "poly/polynomial.wgsl:" in said
+    assert said.endswith("with the same error")
+
+
 def test_a_second_call_sees_every_edit(poly, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "authors_own.py").write_text("COUNT = 1 << 14")

@@ -40,6 +40,15 @@ def test_a_path_that_exists_ends_where_it_does(tmp_path):
     assert without_paths(f"{tmp_path}/jane.doe and co is empty") == "<path> is empty"
 
 
+@pytest.mark.parametrize(
+    "sentence", ["['cc', '-I{}']", "failed:{}", "sqlite://{}", r"b'no\n{}'", "<{}>", "x->{}"]
+)
+def test_a_path_goes_though_it_is_glued_to_other_text(tmp_path, sentence):
+    published = without_paths(sentence.format(tmp_path / "Jane Doe" / "a.npy"))
+    assert "<path>" in published
+    assert not any(part in published for part in ["Jane", "Doe", *tmp_path.parts[1:]])
+
+
 def test_a_relative_path_that_the_system_names_goes_too():
     error = FileNotFoundError(2, "No such file", "Jane Doe/a.npy")
     assert without_paths(str(error), error) == "[Errno 2] No such file: '<path>'"

@@ -88,6 +88,16 @@ MISTAKES = {
     "unknown field of GPUPrimitiveState 'frontface'. Did you mean 'frontFace'": lambda: drawn(
         descriptor={"primitive": {"frontface": "cw"}}
     ),
+    "RenderPipeline: unknown GPUPrimitiveTopology 'triangles'. Did you": lambda: drawn(
+        topology="triangles"
+    ),
+    "Did you mean 'less-equal'": lambda: drawn(depth=ge.DepthTest(compare="lessequal")),
+    "Did you mean 'src-alpha'": lambda: drawn(blend={"color": {"srcFactor": "src_alpha"}}),
+    "Did you mean 'rgba8unorm'": lambda: [ge.Read("t", ge.Texture(2, 2, "rgba8-unorm"))],
+    "Did you mean 'depth-only'": lambda: [ge.Read("t", ge.Region(BOTH, aspect="depth"))],
+    "unknown GPUIndexFormat 'u16'": lambda: picture(
+        ge.Draw(pipeline(), 3, indices=ge.Buffer(8, "INDEX"), index_format="u16")
+    ),
     "Did you mean 'srcFactor'": lambda: drawn(blend={"color": {"src_factor": "one"}}),
     "Did you mean 'dynamic-uniform'": lambda: drawn(layout={0: "dynamic_uniform"}),
     "choose one by a Region's `aspect`": lambda: [ge.Read("t", BOTH)],

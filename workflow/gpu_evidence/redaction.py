@@ -4,6 +4,7 @@ import os
 import re
 
 HIDDEN = "<path>"
+_LONGEST_NAME = 255
 
 _START = re.compile(
     r"""(?<![\w.:/\\<>)\]*])
@@ -12,6 +13,7 @@ _START = re.compile(
       | /(?=[\w.$~][^\n]*?[\\/]) )""",
     re.VERBOSE,
 )
+_TWO_FOLDERS = re.compile(r"(?=(/[^/\s]+/)([^/]+))")
 _NEXT_PATH = re.compile(r"""\s['"(\[]?(?=/\w|[A-Za-z]:[\\/])""")
 _FILE_SUFFIX = re.compile(r"[^\\/\s]*\.[A-Za-z]\w{0,5}(?=$|[\s:,;)\]]|\.\s|\.$)")
 _CLOSERS = {"'": "'", '"': '"', "`": "`", "(": ")", "[": "]"}
@@ -27,10 +29,23 @@ def without_paths(message: str, error: BaseException | None = None) -> str:
 
 def _line_without_paths(line: str) -> str:
     kept, position = "", 0
-    while start := _START.search(line, position):
-        kept += line[position : start.start()] + HIDDEN
-        position = _end_of_path(line, start.start())
+    while (start := _start_of_path(line, position)) is not None:
+        kept += line[position:start] + HIDDEN
+        position = _end_of_path(line, start)
     return kept + line[position:]
+
+
+def _start_of_path(line: str, position: int) -> int | None:
+    """What is glued to other text, as in `-I/home/jane`, is known by being on this machine."""
+    plain = _START.search(line, position)
+    for glued in _TWO_FOLDERS.finditer(line, position):
+        if plain and plain.start() <= glued.start():
+            break
+        top, rest = glued.groups()
+        ends = (end.start() for end in re.finditer(r"(?<=\w)\b", rest[:_LONGEST_NAME]))
+        if any(os.path.lexists(top + rest[:end]) for end in ends):
+            return glued.start()
+    return plain.start() if plain else None
 
 
 def _end_of_path(line: str, start: int) -> int:

@@ -19,5 +19,7 @@ def new(name: str, /) -> int:
     for file in files_under(Path(__file__).with_name("template")):
         text = file.read_text("utf-8").replace("{name}", name)
         Path(name, file.name).write_text(text, "utf-8")
-    print(f"Wrote {name}/. Turn it green with: gpu-evidence run --config source=.")
+    print(f"Wrote {name}/.")
+    print(f"For a quick verdict:     gpu-evidence check {name}")
+    print("To publish its evidence: gpu-evidence run --config source=.")
     return 0

@@ -9,6 +9,8 @@ from .record import Scale
 Verdict = Literal["pass", "fail", "outdated"]
 Speed = Literal["faster", "slower", "same", "inconclusive"]
 
+NO_ERRORS = "no errors"
+"""The check that fails when WebGPU refused a step."""
 FLAKY = "not flaky"
 """The check that fails a pass which came after a failure of the same program."""
 

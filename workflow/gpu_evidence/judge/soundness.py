@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import api as ge
-from ..evidence.summary import Summary
+from ..evidence.summary import NO_ERRORS, Summary
 from .tally import absent
 
 
@@ -20,7 +20,7 @@ def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
                 error.place or error.message, f"{where} {error.kind}: {error.message}"
             )
     yield absent(
-        "no errors", list(errors.values()), "after an error or a lost device, results are stale"
+        NO_ERRORS, list(errors.values()), "after an error or a lost device, results are stale"
     )
     lacking = [
         f"{case.name} needs {', '.join(case.unsupported)}"

@@ -1,4 +1,4 @@
-"""An author's own descriptor fields: checked against WebGPU's, and laid over ours.
+"""Descriptors: an author's own fields are laid over ours, and all are checked against WebGPU's.
 
 A browser ignores a field that it does not know, so a misspelt one has to be refused here.
 """
@@ -33,8 +33,21 @@ def check_fields(kind: str, value: object) -> None:
         for name, item in value.items():
             if name not in fields:
                 raise ValueError(unknown(f"field of GPU{kind}", name, fields))
-            if fields[name]:
-                check_fields(fields[name], item)
+            dictionary, enum = fields[name]
+            if dictionary:
+                check_fields(dictionary, item)
+            elif enum:
+                for each in item if isinstance(item, list | tuple) else [item]:
+                    check_enum(enum, each)
+
+
+def check_enum(enum: str, value: object) -> None:
+    """`enum` is the name of one of WebGPU's, without its `GPU`. Only a string is looked at."""
+    from wgpu import enums
+
+    known = list(getattr(enums, enum))
+    if isinstance(value, str) and value not in known:
+        raise ValueError(unknown(f"GPU{enum}", value, known))
 
 
 def _holds_dicts(items: list[Any] | tuple[Any, ...]) -> bool:
@@ -42,13 +55,15 @@ def _holds_dicts(items: list[Any] | tuple[Any, ...]) -> bool:
 
 
 @cache
-def _fields_of(kind: str) -> dict[str, str]:
-    """Each field, with the dictionary that it holds. wgpu generates these from WebGPU's IDL."""
+def _fields_of(kind: str) -> dict[str, tuple[str, str]]:
+    """Each field, with the dictionary or enum that it holds. wgpu has these from WebGPU's IDL."""
     from wgpu import structs
 
     fields = {}
     for name, annotation in getattr(structs, kind).__annotations__.items():
         first, *rest = name.split("_")
-        inner = re.search(r"(\w+)Struct\b", str(annotation))
-        fields[first + "".join(map(str.capitalize, rest))] = inner[1] if inner else ""
+        dictionary = re.search(r"(\w+)Struct\b", str(annotation))
+        enum = re.search(r"(\w+)Enum\b", str(annotation))
+        held = (dictionary[1] if dictionary else "", enum[1] if enum else "")
+        fields[first + "".join(map(str.capitalize, rest))] = held
     return fields

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import api as ge
 from .bindings import set_bind_groups
+from .descriptors import check_enum
 from .objects import ObjectTable, expect_a
 from .pipelines import render_pipeline_handle
 from .resources import as_json, buffer_handle, described, mip_size, view_handle
@@ -111,6 +112,7 @@ def _draw(table: ObjectTable, on: str, draw: ge.Draw) -> list[Call]:
     for slot, vertices in enumerate(draw.vertices):
         calls.append(Call(on, "setVertexBuffer", [slot, *_buffer_range(table, vertices)]))
     if draw.indices:
+        check_enum("IndexFormat", draw.index_format)
         buffer, *part = _buffer_range(table, draw.indices)
         calls.append(Call(on, "setIndexBuffer", [buffer, draw.index_format, *part]))
     if isinstance(draw.calls, ge.Indirect):

@@ -10,7 +10,7 @@ from .. import api as ge
 from ..api.located import Described
 from ..errors import unknown
 from ..experiment.places import short_name
-from .descriptors import check_fields, overlaid
+from .descriptors import check_enum, check_fields, overlaid
 from .formats import Texels, level_size, texels_of
 from .objects import ObjectTable, expect_a
 from .schema import CANVAS_FORMAT, DEVICE, PAGE, QUEUE, Call, Json, ShaderFile, ref
@@ -129,6 +129,7 @@ def described(table: ObjectTable, part: Described, kind: str, ours: Json) -> Jso
     """Our fields, less those that are None, with the author's own laid over them."""
     check_fields(kind, part.descriptor)
     descriptor: Json = as_json(table, overlaid(overlaid({}, ours), part.descriptor))
+    check_fields(kind, descriptor)
     return descriptor
 
 
@@ -213,6 +214,7 @@ def write_texels(
 
 
 def _texture(table: ObjectTable, texture: ge.Texture, handle: str) -> list[Call]:
+    check_enum("TextureFormat", format_value(texture.format))
     usage = _usage(table, texture.usage, TEXTURE_USAGES)
     levels = [] if texture.data is None else texture.data
     if isinstance(levels, np.ndarray):
@@ -236,6 +238,7 @@ def _texture(table: ObjectTable, texture: ge.Texture, handle: str) -> list[Call]
 
 
 def _copy_info(handle: str, level: int, origin: list[int], aspect: str) -> Json:
+    check_enum("TextureAspect", aspect)
     return {"texture": ref(handle), "mipLevel": int(level), "origin": origin, "aspect": aspect}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ..evidence.layout import experiment_of
 from ..evidence.stored import target_of
-from ..evidence.summary import Summary
+from ..evidence.summary import NO_ERRORS, Summary
 
 _MOST_FAILURES_SHOWN = 3
 _MOST_FAILURES_IN_A_CHECK = 10
@@ -68,9 +68,25 @@ def printable(text: str) -> str:
     return "".join(c if c == "\n" or c.isprintable() else " " for c in text)
 
 
+def _failures_in_a_check(summary: Summary, said: set[str]) -> list[str]:
+    """An error stands alone, since what is read after it is stale. `said` has those shown."""
+    failures = failure_lines(summary)
+    error = next((line for line in failures if line.startswith(f"{NO_ERRORS}: ")), None)
+    if error in said:
+        return ["  with the same error"]
+    shown = [error] if error else failures[:_MOST_FAILURES_IN_A_CHECK]
+    lines = [f"  FAIL {_indented(line)}" for line in shown]
+    if more := len(failures) - len(shown):
+        lines.append(f"  and {more} more" + (", which may follow from that" if error else ""))
+    if error:
+        said.add(error)
+    return lines
+
+
 def check_report(summaries: Mapping[str, Summary]) -> str:
     """What `check` says: a line for each target, with its failures, and then the answer."""
     lines, answer = [], ""
+    said: set[str] = set()
     for target, summary in summaries.items():
         if target == "reference" and summary.verdict == "pass":
             continue
@@ -80,10 +96,7 @@ def check_report(summaries: Mapping[str, Summary]) -> str:
         if summary.controls:
             counts += f", {caught} of {len(summary.controls)} deliberate bugs are caught"
         lines.append(f"{summary.experiment} on {target}: {summary.verdict} ({counts})")
-        failures = failure_lines(summary)
-        lines += [f"  FAIL {_indented(line)}" for line in failures[:_MOST_FAILURES_IN_A_CHECK]]
-        if (more := len(failures) - _MOST_FAILURES_IN_A_CHECK) > 0:
-            lines.append(f"  and {more} more")
+        lines += _failures_in_a_check(summary, said)
         lines += [
             f"  note {_indented(line)}" for line in remark_lines(summary, _MOST_FAILURES_IN_A_CHECK)
         ]

@@ -80,7 +80,7 @@ class AccessFinder:
         return bool(words & {"workgroup", "read_write"})
 
     def _texel(self, call: syntax.Call) -> None:
-        """For races, a texture that may be written is an array, and the texel's number is passed."""
+        """For races, a texture that may be written counts as an array of texels."""
         image, coordinates, *_ = call.arguments
         texture, root = self._inference.type_of(image), syntax.without_parentheses(image)
         assert isinstance(texture, types.Handle)

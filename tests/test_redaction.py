@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gpu_evidence.api as ge
+from gpu_evidence.judge.tally import Tally
 from gpu_evidence.redaction import without_paths
 
 
@@ -47,6 +49,13 @@ def test_a_path_goes_though_it_is_glued_to_other_text(tmp_path, sentence):
     published = without_paths(sentence.format(tmp_path / "Jane Doe" / "a.npy"))
     assert "<path>" in published
     assert not any(part in published for part in ["Jane", "Doe", *tmp_path.parts[1:]])
+
+
+def test_an_error_that_a_judge_quotes_loses_its_path_and_a_formula_stays(tmp_path):
+    detail = f"No such file: '{tmp_path}/Jane Doe/a.npy'\nx /2u is read at e/k.wgsl:9"
+    tally = Tally("e", "quick")
+    tally.add(ge.Check("golden", False, 1, 0, "it is needed", detail=detail))
+    assert tally.summary.checks[0].detail == "No such file: '<path>'\nx /2u is read at e/k.wgsl:9"
 
 
 def test_a_relative_path_that_the_system_names_goes_too():

@@ -13,6 +13,7 @@ _START = re.compile(
       | /(?=[\w.$~][^\n]*?[\\/]) )""",
     re.VERBOSE,
 )
+_DRIVE = re.compile(r"\b[A-Z]:[\\/]")
 _TWO_FOLDERS = re.compile(r"(?=(/[^/\s]+/)([^/]+))")
 _NEXT_PATH = re.compile(r"""\s['"(\[]?(?=/\w|[A-Za-z]:[\\/])""")
 _FILE_SUFFIX = re.compile(r"[^\\/\s]*\.[A-Za-z]\w{0,5}(?=$|[\s:,;)\]]|\.\s|\.$)")
@@ -24,20 +25,25 @@ def without_paths(message: str, error: BaseException | None = None) -> str:
     for name in (getattr(error, "filename", None), getattr(error, "filename2", None)):
         if isinstance(error, OSError) and isinstance(name, str | bytes | os.PathLike):
             message = message.replace(repr(os.fspath(name)), f"'{HIDDEN}'")
-    return "\n".join(map(_line_without_paths, message.split("\n")))
+    return "\n".join(_line_without_paths(line, _START) for line in message.split("\n"))
 
 
-def _line_without_paths(line: str) -> str:
+def without_local_paths(text: str) -> str:
+    """For text that may quote an error, but also a formula: only what surely is a path goes."""
+    return "\n".join(_line_without_paths(line, _DRIVE) for line in text.split("\n"))
+
+
+def _line_without_paths(line: str, starts: re.Pattern[str]) -> str:
     kept, position = "", 0
-    while (start := _start_of_path(line, position)) is not None:
+    while (start := _start_of_path(line, position, starts)) is not None:
         kept += line[position:start] + HIDDEN
         position = _end_of_path(line, start)
     return kept + line[position:]
 
 
-def _start_of_path(line: str, position: int) -> int | None:
+def _start_of_path(line: str, position: int, starts: re.Pattern[str]) -> int | None:
     """What is glued to other text, as in `-I/home/jane`, is known by being on this machine."""
-    plain = _START.search(line, position)
+    plain = starts.search(line, position)
     for glued in _TWO_FOLDERS.finditer(line, position):
         if plain and plain.start() <= glued.start():
             break

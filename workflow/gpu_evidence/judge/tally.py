@@ -13,7 +13,7 @@ from ..errors import unknown
 from ..evidence.summary import CheckResult, ControlResult, Remark, Summary
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import explain, running
-from ..redaction import without_paths
+from ..redaction import without_local_paths, without_paths
 
 Drawing = ge.Picture | ge.Plot
 
@@ -102,7 +102,7 @@ def _check_result(check: ge.Check) -> CheckResult:
         check.relation,
         float(check.limit),
         check.reason,
-        check.detail,
+        without_local_paths(check.detail),
         check.self_reported,
     )
 
@@ -127,7 +127,9 @@ def control_result(control: ge.Control) -> ControlResult:
     ]
     problems += [f"signature {c.name}: {c.detail}" for c in control.signature if not c.passed]
     detail = "; ".join(problems) or rejecting[control.rejected_by[0]]
-    return ControlResult(control.name, not problems, control.bug, list(rejecting), detail)
+    return ControlResult(
+        control.name, not problems, control.bug, list(rejecting), without_local_paths(detail)
+    )
 
 
 def plain(value: object) -> Any:

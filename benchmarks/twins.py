@@ -1,7 +1,8 @@
 """How often equal variants get a winner on real hardware, and whether 3% more work is found.
 
 Each variant has a pipeline and buffers of its own, as users write them. Every run is a fresh
-process. Run with `python benchmarks/twins.py [RUNS]`; a software adapter says nothing here.
+process. Run with `python benchmarks/twins.py [RUNS [RUNS_WITH_3%_MORE]]`. A software adapter says
+nothing here.
 """
 
 import sys
@@ -73,27 +74,30 @@ def fresh_run(backend: str, dispatches: tuple[int, int]) -> Iterator[tuple[str, 
         yield case.name.partition("#")[0], run[case.name].comparison("time").timing("a", "b")
 
 
-def rows_for(backend: str, runs: int) -> Iterator[list[str]]:
+def rows_for(backend: str, runs: int, planted_runs: int) -> Iterator[list[str]]:
     start = time.perf_counter()
     equal = [found for _ in range(runs) for found in fresh_run(backend, EQUAL)]
     print(f"{backend}: {(time.perf_counter() - start) / len(equal):.2f} s a comparison")
-    planted = [found for _ in range(runs) for found in fresh_run(backend, THREE_PER_CENT_MORE)]
+    planted = [
+        found for _ in range(planted_runs) for found in fresh_run(backend, THREE_PER_CENT_MORE)
+    ]
     for workload in WORKLOADS:
         same, more = ([t for name, t in found if name == workload] for found in (equal, planted))
-        counts = (
-            sum(timing.verdict in ("faster", "slower") for timing in same),
-            sum((timing.low or 2) <= 1 <= (timing.high or 0) for timing in same),
-            sum(timing.verdict == "slower" for timing in more),
+        outcomes = (
+            [timing.verdict in ("faster", "slower") for timing in same],
+            [(timing.low or 2) <= 1 <= (timing.high or 0) for timing in same],
+            [timing.verdict == "slower" for timing in more],
         )
         ratios = sorted(timing.ratio or 0 for timing in same)
         span = f"{ratios[0]:.3f} to {ratios[-1]:.3f}"
-        yield [backend, workload, span, *(f"{count} of {len(same)}" for count in counts)]
+        yield [backend, workload, span, *(f"{sum(each)} of {len(each)}" for each in outcomes)]
 
 
-def main(runs: str = "6") -> None:
+def main(runs: str = "6", planted_runs: str = "1") -> None:
     rows = [["backend", "each buffer", "ratios", "winners", "interval holds 1", "3% found"]]
     with machine_lock(alone=True):
-        rows += [row for backend in ("chrome", "wgpu") for row in rows_for(backend, int(runs))]
+        for backend in ("chrome", "wgpu"):
+            rows += rows_for(backend, int(runs), int(planted_runs))
     print(markdown_table(rows))
 
 

@@ -25,7 +25,7 @@ SCRIPT = """run.onclick = async () => {
 WALKTHROUGH = """
 import gpu_evidence.api as ge
 steps = [ge.Click("#run"), ge.CaptureText("log", "#log")]
-walkthrough = ge.Walkthrough(folder="site", steps=steps)
+walkthrough = ge.Walkthrough(folder="site", steps=steps, expected_errors=["NoSubmission"])
 """
 EXPERIMENT = """
 import gpu_evidence.api as ge

@@ -17,6 +17,9 @@ const [mode, run, save, log] = document.querySelectorAll("select, button, pre");
 const file = await fetch(new URL(location).searchParams.get("data"));
 const input = new Uint32Array(await file.arrayBuffer());
 const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+const encoder = device.createCommandEncoder();
+encoder.beginComputePass().end();
+device.queue.submit([encoder.finish()]);
 run.disabled = false;
 run.onclick = async () => {
   log.textContent += "running\\n";

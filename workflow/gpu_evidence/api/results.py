@@ -64,7 +64,11 @@ class CaseResult:
         return self[name].tobytes().decode("utf-8-sig")
 
     def json(self, name: str) -> Any:
-        return json.loads(self.text(name))
+        """In the result of a `CaptureCall`, each typed array is a NumPy array."""
+        return json.loads(
+            self.text(name),
+            object_hook=lambda item: self[item["$capture"]] if "$capture" in item else item,
+        )
 
     def samples(self, name: str) -> Samples:
         """The raw samples of a `Sample` or `Compare` step."""

@@ -1,12 +1,15 @@
 """An existing page, driven as it is: `walkthrough.py` defines a `walkthrough`.
 
-Selectors are CSS. A wait or a capture takes only what the page wrote after the last `Click` or
-`Select`, so the previous step's "PASS" never counts.
+Selectors are CSS. A wait or a capture takes only what the page wrote after the last action, such
+as a `Click`, so the previous step's "PASS" never counts.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from .located import Located
 from .resources import Array
@@ -24,6 +27,43 @@ class Select(Located):
 
     selector: str
     option: str
+
+
+@dataclass(frozen=True)
+class Type(Located):
+    """Replaces a field's text, key by key."""
+
+    selector: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Press(Located):
+    """A key such as "Enter" or "Shift+KeyW", held for `seconds`.
+
+    It goes to the element, or without a selector to whatever has the focus.
+    """
+
+    key: str
+    selector: str | None = None
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Slide(Located):
+    """Sets an `<input type="range">`."""
+
+    selector: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Drag(Located):
+    """With the left button. Points are (x, y) from (0, 0), the element's top left, to (1, 1)."""
+
+    selector: str
+    start: tuple[float, float]
+    end: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -51,7 +91,10 @@ class CaptureText(Located):
 
 @dataclass(frozen=True)
 class CaptureValue(Located):
-    """A JavaScript expression's value, once it is new: `run["page"].json(name)`."""
+    """A JavaScript expression's value, once it is new: `run["page"].json(name)`.
+
+    A promise is awaited. The expression is evaluated many times; `CaptureCall` does it once.
+    """
 
     name: str
     expression: str
@@ -77,15 +120,66 @@ class CaptureScreenshot(Located):
     selector: str = "body"
 
 
+@dataclass(frozen=True)
+class CaptureCall(Located):
+    """Evaluates a JavaScript expression once, and awaits it.
+
+    A typed array arrives bit for bit as `run["page"][name]`. Anything else is `.json(name)`, with
+    NumPy arrays where it held typed ones. `infinities` says that they are meant in those arrays.
+    """
+
+    name: str
+    expression: str
+    infinities: bool = False
+
+
+@dataclass(frozen=True)
+class CaptureBuffer(Located):
+    """The buffer with this label, straight from the GPU: `run["page"][name]`.
+
+    `index` chooses among several with the label, by age; -1 is the newest.
+    """
+
+    name: str
+    label: str
+    dtype: str = "uint8"
+    index: int | None = None
+    infinities: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        dtype = np.dtype(self.dtype)
+        if dtype.kind not in "iuf":
+            raise TypeError(f"a buffer is captured as integers or floats, not as {dtype}")
+        object.__setattr__(self, "dtype", dtype.name)
+
+
+@dataclass(frozen=True)
+class CaptureTexture(Located):
+    """The texture with this label, straight from the GPU, as (height, width, channels).
+
+    Several layers or slices make a first axis. `index` is as for `CaptureBuffer`.
+    """
+
+    name: str
+    label: str
+    mip_level: int = 0
+    index: int | None = None
+    infinities: bool = False
+
+
+PageInput = Click | Select | Type | Press | Slide | Drag
+PageAction = PageInput | CaptureCall
 PageStep = (
-    Click
-    | Select
+    PageAction
     | WaitForText
     | WaitUntil
     | CaptureText
     | CaptureValue
     | CaptureDownload
     | CaptureScreenshot
+    | CaptureBuffer
+    | CaptureTexture
 )
 
 
@@ -96,6 +190,9 @@ class Walkthrough:
     `files` makes more files from the reference, which are served beside them. New text that matches
     the regular expression `fails_on[selector]` stops the run at once. `patience` is the time for
     one step, in seconds. With `timed`, the page runs alone on the machine.
+
+    An error whose "Kind: message" matches a regular expression in `expected_errors` does not fail
+    the run. `cdn` maps the start of an outside address to a folder or a file inside `folder`.
     """
 
     folder: str
@@ -105,10 +202,27 @@ class Walkthrough:
     fails_on: Mapping[str, str] | None = None
     patience: float = 30
     timed: bool = False
+    expected_errors: Sequence[str] = ()
+    cdn: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
-        for pattern in (self.fails_on or {}).values():
+        if isinstance(self.expected_errors, str):
+            raise TypeError("expected_errors is a list of regular expressions, not one string")
+        for pattern in [*(self.fails_on or {}).values(), *self.expected_errors]:
             re.compile(pattern)
+        for address, copy in (self.cdn or {}).items():
+            if not address.startswith(("https://", "http://")):
+                raise ValueError(f"cdn: {address!r} does not start with https:// or http://")
+            if posixpath.normpath(copy).startswith(("/", "..")):
+                raise ValueError(f"cdn: {copy!r} is not inside {self.folder!r}; link it into there")
         for step in self.steps:
             if not isinstance(step, PageStep):
                 raise TypeError(f"a walkthrough cannot take the step {step!r}")
+
+    def local_copy(self, address: str) -> str | None:
+        """The file that stands for an outside address, by the longest match in `cdn`."""
+        for start, copy in sorted((self.cdn or {}).items(), reverse=True):
+            stem = start.removesuffix("/")
+            if address == stem or address.startswith(f"{stem}/"):
+                return posixpath.normpath(f"./{copy}/{address.removeprefix(stem)}")
+        return None

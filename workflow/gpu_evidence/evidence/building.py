@@ -103,7 +103,11 @@ def program_digest(built: Build) -> str:
         for n, data in built.public_page.items()
     }
     fails_on = sorted((walkthrough.fails_on or {}).items())
-    return digest(list(walkthrough.steps), walkthrough.entry, fails_on, sorted(files.items()))
+    parts = [list(walkthrough.steps), walkthrough.entry, fails_on, sorted(files.items())]
+    # Left out when unused, so that stored runs of such walkthroughs stay current.
+    if walkthrough.expected_errors or walkthrough.cdn:
+        parts += [sorted(walkthrough.expected_errors), sorted((walkthrough.cdn or {}).items())]
+    return digest(*parts)
 
 
 class _Builder:

@@ -10,6 +10,8 @@ from ..errors import unknown
 
 WALKTHROUGH_CASE = "page"
 """The one case of an existing page's record."""
+FAILURE_SCREENSHOT = "failure.screenshot"
+"""The capture that shows an existing page as it was when it failed."""
 
 Scale = Literal["quick", "full"]
 HazardKind = Literal["race", "bounds", "domain", "accuracy", "unchecked"]
@@ -72,6 +74,14 @@ class Timed(Struct, frozen=True):
     """The variants that WebGPU would not run, each with its error."""
 
 
+class GpuWork(Struct, frozen=True):
+    """What an existing page submitted, in all its frames and workers."""
+
+    submissions: int
+    compute_passes: int
+    render_passes: int
+
+
 class CaseRecord(Struct):
     name: Text
     control: bool = False
@@ -87,6 +97,13 @@ class CaseRecord(Struct):
     hazards: list[Hazard] = field(default_factory=list)
     never_written: dict[str, int] = field(default_factory=dict)
     """For a readback, how many of its values nothing had written."""
+    work: GpuWork | None = None
+    expected_errors: list[GpuError] = field(default_factory=list)
+    """Those that a walkthrough declared, and that happened."""
+    read_from_gpu: list[Text] = field(default_factory=list)
+    """A walkthrough's captures that the page had no hand in."""
+    console: list[Text] = field(default_factory=list)
+    """The last lines, if an existing page failed."""
 
 
 class Record(Struct, kw_only=True):

@@ -49,7 +49,10 @@ def _not_finite(run: ge.Run) -> Iterator[str]:
         if (nan := np.isnan(array)).any():
             yield f"{name} at {np.argwhere(nan)[0].tolist()}"
         elif name not in declared:
-            advice = "If infinities are meant, say so with ge.Read(..., infinities=True)."
+            how = "ge.Read(..., infinities=True)"
+            if any(case.work for case in cases):
+                how = "infinities=True in the capture"
+            advice = f"If infinities are meant, say so with {how}."
             yield f"{name} at {np.argwhere(np.isinf(array))[0].tolist()}. {advice}"
 
 

@@ -9,6 +9,7 @@ from ..evidence.published import PublishedFigure, read_published
 from ..evidence.summary import Summary
 from ..experiment.loader import LoadedExperiment, load
 from .hazards import hazard_findings, name_suspects, with_hazard_controls
+from .pages import page_findings
 from .reproduction import reproduced
 from .sensitivity import sensitivity_findings
 from .soundness import coverage_check, measurement_checks
@@ -95,20 +96,12 @@ def judge_of(experiment: LoadedExperiment, run: ge.Run) -> Judge:
         return load(folder, study, "study", ge.Study).judge
     judge = experiment.definition.judge
     if folder and folder.has("walkthrough.py"):
-        return lambda reference, run: _labelled(judge(reference, run), run)
+        return lambda reference, run: page_findings(judge, reference, run)
     return judge
 
 
 def _published(experiment: LoadedExperiment) -> list[PublishedFigure]:
     return read_published(experiment.folder.path) if experiment.folder else []
-
-
-def _labelled(findings: ge.Findings, run: ge.Run) -> ge.Findings:
-    """Once a judge has read anything but a screenshot, its checks may rest on the page's word."""
-    for finding in findings:
-        if isinstance(finding, ge.Check) and any(run.arrays[k].ndim == 1 for k in run.consulted):
-            finding = dataclasses.replace(finding, self_reported=True)
-        yield finding
 
 
 def _with_advice(findings: ge.Findings, run: ge.Run) -> ge.Findings:

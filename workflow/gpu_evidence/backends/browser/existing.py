@@ -1,30 +1,49 @@
 """Measures an existing page by its walkthrough."""
 
-import json
 from collections import UserDict
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
-from playwright.sync_api import Error, Page, Response, Route
+from playwright.sync_api import Browser, Error, Page, Route
 
 from ... import api as ge
 from ...errors import SetupError
 from ...evidence.arrays import Arrays
-from ...evidence.record import WALKTHROUGH_CASE, Adapter, CaseRecord, GpuError, Record
+from ...evidence.record import (
+    FAILURE_SCREENSHOT,
+    WALKTHROUGH_CASE,
+    Adapter,
+    CaseRecord,
+    GpuError,
+    Record,
+)
 from ...experiment.folder import ExperimentFolder
 from ...experiment.loader import load
 from ...experiment.site import entry_file
 from ...experiment.site_listing import SITE
 from ...paths import LIBRARY
 from ...redaction import without_paths
+from .. import machine
 from ..assignment import Assignment
+from .injection import realm_script, window_script, worker_with
 from .launch import launch
-from .server import serving
-from .walker import Stopped, Walker
+from .observer import Observer
+from .screenshots import decode_png
+from .server import content_type, serving
+from .walker import NO_SUBMISSION, Stopped, Walker
 
 _MOST_PROBLEMS = 20
 _LONGEST_MESSAGE = 2000
+_SCREENSHOT_PATIENCE_MS = 5000
+_ASK_FOR_AN_ADAPTER = """async () => {
+  const adapter = await navigator.gpu?.requestAdapter();
+  return adapter && (await import("/player/identity.js")).identify(adapter);
+}"""
 
 
 class _Site(UserDict[str, bytes]):
@@ -39,92 +58,128 @@ class _Site(UserDict[str, bytes]):
         return self.data.get(name, default)
 
 
+@dataclass(frozen=True)
+class Visit:
+    case: CaseRecord
+    captures: Arrays
+    adapters: list[Adapter]
+    hidden: bool
+
+
 def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
     assert assignment.folder
     folder, settings = ExperimentFolder(assignment.folder), assignment.settings
     inside = (name for name in assignment.page if name.startswith(f"{SITE}/"))
     site = _Site({name.removeprefix(f"{SITE}/"): assignment.page[name] for name in inside})
     walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
-    problems: list[GpuError] = []
-    with serving(site) as address, launch(settings) as chrome:
-        page = chrome.browser.new_page()
-        page.set_default_timeout(1000 * walkthrough.patience)
-        _watch(page, address, problems)
-        markup = site[entry_file(walkthrough)].decode("utf-8", "replace")
-        page.add_init_script(_witness_script(markup, walkthrough))
-        walker = Walker(page, walkthrough, problems)
-        page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
-        _walk(folder, walker, walkthrough, problems)
-        state = walker.witness("state")
-        problems += msgspec.convert(state["errors"], list[GpuError])
-        if not state["adapters"]:
-            reasons = "".join(f" {problem.message}" for problem in problems[:3])
-            raise SetupError(f"the page never got a WebGPU device outside a worker.{reasons}")
-        adapters = [msgspec.convert(found, Adapter) for found in state["adapters"]]
-        if any(adapter != adapters[0] for adapter in adapters):
+    with launch(settings) as chrome:
+        seen = visit(chrome.browser, site, walkthrough, folder.relative)
+        adapter, *others = seen.adapters or [_adapter_on_offer(chrome.browser)]
+        if any(other != adapter for other in others):
             raise SetupError("the page used more than one adapter, so no target can name it")
-        errors = [
-            GpuError(p.kind, _public(p.message, address), p.place)
-            for p in problems[:_MOST_PROBLEMS]
-        ]
         record = Record(
             experiment=folder.name,
             sources="",
             reads=sorted(site.requested),
             scale=settings.scale,
             backend=assignment.backend,
-            adapter=chrome.confirm(adapters[0]),
+            adapter=chrome.confirm(adapter),
             clock=settings.clock,
             versions=chrome.versions,
-            hidden=state["hidden"],
-            cases=[CaseRecord(WALKTHROUGH_CASE, errors=errors)],
+            hidden=seen.hidden,
+            cases=[seen.case],
         )
-    return record, {f"{WALKTHROUGH_CASE}/{name}": data for name, data in walker.captures.items()}
+    return record, {f"{WALKTHROUGH_CASE}/{name}": data for name, data in seen.captures.items()}
+
+
+def visit(
+    browser: Browser,
+    site: Mapping[str, bytes],
+    walkthrough: ge.Walkthrough,
+    name_file: Callable[[str], str],
+) -> Visit:
+    """Serves the site and takes the steps. `name_file` shortens the path of a step's source."""
+    for_workers = partial(worker_with, realm_script(walkthrough))
+    markup = site[entry_file(walkthrough)].decode("utf-8", "replace")
+    with serving(site, for_workers=for_workers) as address, browser.new_context() as context:
+        observer = Observer(context, walkthrough.expected_errors)
+        context.set_default_timeout(1000 * walkthrough.patience)
+        context.add_init_script(window_script(walkthrough, markup))
+        context.route(
+            lambda url: not url.startswith(f"{address}/"),
+            lambda route: _stand_in_for_cdn(route, site, walkthrough, observer),
+        )
+        page = context.new_page()
+        walker = Walker(page, walkthrough, observer)
+        page.goto(f"{address}/{walkthrough.entry.removeprefix('/')}")
+        _walk(walker, walkthrough, observer, name_file)
+        hidden = walker.witness("state")["hidden"]
+        if not observer.work.submissions:
+            observer.note(NO_SUBMISSION)
+        case = CaseRecord(
+            WALKTHROUGH_CASE,
+            errors=_public_errors(observer.problems, address),
+            expected_errors=_public_errors(observer.expected, address),
+            infinities=walker.infinities,
+            work=observer.work,
+            read_from_gpu=walker.read_from_gpu,
+        )
+        if case.errors:
+            case.console = [_public(line, address) for line in observer.console]
+            _picture_the_failure(page, walker.captures)
+        return Visit(case, walker.captures, observer.adapters, hidden)
+
+
+def _walk(
+    walker: Walker, walkthrough: ge.Walkthrough, observer: Observer, name_file: Callable[[str], str]
+) -> None:
+    place = ""
+    try:
+        for index, step in enumerate(walkthrough.steps):
+            place = f"{name_file(step.origin[0])}:{step.origin[1]}"
+            walker.take(step, walkthrough.steps[index + 1 :])
+        walker.finish()
+    except (Stopped, Error) as stop:
+        if message := str(stop).partition("\nCall log")[0]:
+            observer.problems.append(GpuError("PageFailure", message, place))
+
+
+def _stand_in_for_cdn(
+    route: Route, site: Mapping[str, bytes], walkthrough: ge.Walkthrough, observer: Observer
+) -> None:
+    url = route.request.url
+    name = walkthrough.local_copy(unquote(url.partition("?")[0]))
+    if name is None:
+        cause = "is outside the folder, so it has no hash. `cdn=` can name a copy of it"
+    elif (content := site.get(name)) is None:
+        cause = f"is mapped to {name}, which the folder lacks"
+    else:
+        headers = {"Access-Control-Allow-Origin": "*", "Content-Type": content_type(name)}
+        return route.fulfill(body=content, headers=headers)
+    observer.note(GpuError("RequestFailed", f"{url} {cause}"))
+    return route.abort()
+
+
+def _picture_the_failure(page: Page, captures: Arrays) -> None:
+    # A page that is too broken to draw has its errors to show.
+    with suppress(Error):
+        captures[FAILURE_SCREENSHOT] = decode_png(page.screenshot(timeout=_SCREENSHOT_PATIENCE_MS))
+
+
+def _adapter_on_offer(browser: Browser) -> Adapter:
+    """If the page took no device, that is its own failure only where there is one to take."""
+    with serving(LIBRARY / "page") as address, browser.new_page() as page:
+        page.goto(f"{address}/player/identity.js")
+        identity = page.evaluate(_ASK_FOR_AN_ADAPTER)
+    if not identity:
+        raise SetupError(f"Chrome offers no WebGPU adapter. {machine.INSTALL_BROWSER}")
+    return msgspec.convert(identity, Adapter)
+
+
+def _public_errors(errors: list[GpuError], address: str) -> list[GpuError]:
+    return [GpuError(e.kind, _public(e.message, address), e.place) for e in errors[:_MOST_PROBLEMS]]
 
 
 def _public(message: str, address: str) -> str:
     """The page's own files keep their names, without our address in front."""
     return without_paths(message).replace(address, "")[:_LONGEST_MESSAGE]
-
-
-def _witness_script(markup: str, walkthrough: ge.Walkthrough) -> str:
-    """One classic script, because a module would run after the page's own."""
-    identify = (LIBRARY / "page/player/identity.js").read_text("utf-8").replace("export ", "")
-    witness = Path(__file__).with_name("witness.js").read_text("utf-8")
-    watched = (
-        s.selector for s in walkthrough.steps if isinstance(s, ge.WaitForText | ge.CaptureText)
-    )
-    selectors = {"steps": list(watched), "failures": list(walkthrough.fails_on or {})}
-    given = f"const [markup, selectors] = {json.dumps([markup, selectors])};"
-    return "\n".join(["{", identify, given, witness, "}"])
-
-
-def _walk(
-    folder: ExperimentFolder, walker: Walker, walkthrough: ge.Walkthrough, problems: list[GpuError]
-) -> None:
-    place = ""
-    try:
-        for index, step in enumerate(walkthrough.steps):
-            place = f"{folder.relative(step.origin[0])}:{step.origin[1]}"
-            walker.take(step, walkthrough.steps[index + 1 :])
-        walker.finish()
-    except (Stopped, Error) as stop:
-        if message := str(stop).partition("\nCall log")[0]:
-            problems.append(GpuError("PageFailure", message, place))
-
-
-def _watch(page: Page, address: str, problems: list[GpuError]) -> None:
-    def note(kind: str, message: str) -> None:
-        problems.append(GpuError(kind, message))
-
-    def answered(response: Response) -> None:
-        if response.status >= 400 and not response.url.endswith("/favicon.ico"):
-            note("RequestFailed", f"{response.url}: {response.status}")
-
-    def refuse(route: Route) -> None:
-        note("RequestFailed", f"{route.request.url} is outside the folder, so it has no hash")
-        route.abort()
-
-    page.route(lambda url: not url.startswith(f"{address}/"), refuse)
-    page.on("response", answered)
-    page.on("pageerror", lambda error: note("UncaughtError", error.message))

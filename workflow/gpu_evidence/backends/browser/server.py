@@ -33,6 +33,11 @@ class _Server(socketserver.ThreadingTCPServer):
     site: Path | Mapping[str, bytes]
     collect: Collector | None
     isolated: bool
+    for_workers: Callable[[bytes], bytes] | None
+
+
+def content_type(name: str) -> str:
+    return _TYPES.guess_type(name)[0] or "application/octet-stream"
 
 
 @contextmanager
@@ -42,10 +47,12 @@ def serving(
     *,
     isolated: bool = False,
     port: int = 0,
+    for_workers: Callable[[bytes], bytes] | None = None,
 ) -> Iterator[str]:
-    """Yields the address, without a final slash."""
+    """Yields the address, without a final slash. `for_workers` rewrites a worker's scripts."""
     with _Server(("127.0.0.1", port), _Handler) as server:
         server.site, server.collect, server.isolated = site, collect, isolated
+        server.for_workers = for_workers
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"
@@ -65,8 +72,11 @@ class _Handler(BaseHTTPRequestHandler):
         if path.endswith("/"):
             name += "index.html"
         if (content := self._content(name)) is not None:
-            kind = _TYPES.guess_type(name)[0] or "application/octet-stream"
-            return self._reply(HTTPStatus.OK, content, kind)
+            if self.server.for_workers and self.headers.get("Sec-Fetch-Dest", "").endswith(
+                "worker"
+            ):
+                content = self.server.for_workers(content)
+            return self._reply(HTTPStatus.OK, content, content_type(name))
         if self._content(f"{name}/index.html") is not None:
             return self._reply(HTTPStatus.FOUND, Location=path.rpartition("/")[2] + "/")
         return self._reply(HTTPStatus.NOT_FOUND)

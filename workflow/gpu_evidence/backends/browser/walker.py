@@ -7,17 +7,32 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 import numpy as np
-from playwright.sync_api import Download, Page
+from playwright.sync_api import Download, Error, Page
 
 from ... import api as ge
+from ...api.walkthrough import PageAction, PageInput
+from ...errors import unknown
 from ...evidence.arrays import Arrays
 from ...evidence.record import GpuError
-from .screenshots import decode_png
+from .captures import Unreadable, read_buffer, read_texture, typed_array
+from .observer import Observer, Realm
+from .screenshots import element_screenshot
 
 Found = TypeVar("Found")
 
+NO_SUBMISSION = GpuError("NoSubmission", "the page submitted nothing to WebGPU")
+
 _POLL_MS = 15
+_LATE_ERRORS_MS = 20
+_DRAG_MOVES = 10
 _QUOTED_CHARACTERS = 400
+# The prototype's setter, because React does not notice a value that is set on the element.
+_SLIDE = """(slider, value) => {
+  if (slider.type !== "range") return "is not a slider";
+  Reflect.set(HTMLInputElement.prototype, "value", value, slider);
+  if (Math.abs(slider.value - value) > 1e-9) return `takes ${slider.value}, but not ${value}`;
+  for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, {bubbles: true}));
+}"""
 
 
 class Stopped(Exception):
@@ -25,47 +40,58 @@ class Stopped(Exception):
 
 
 class Walker:
-    def __init__(self, page: Page, walkthrough: ge.Walkthrough, problems: list[GpuError]) -> None:
-        self._page, self._walkthrough, self._problems = page, walkthrough, problems
+    def __init__(self, page: Page, walkthrough: ge.Walkthrough, observer: Observer) -> None:
+        self._page, self._walkthrough, self._observer = page, walkthrough, observer
         self._downloads: list[Download] = []
         self._downloaded: dict[bytes, str] = {}
         self.captures: Arrays = {}
+        self.read_from_gpu: list[str] = []
+        self.infinities: list[str] = []
         page.on("download", lambda download: self._downloads.append(download))
 
     def witness(self, method: str, argument: object = None) -> Any:
         return self._page.evaluate(f"(value) => gpuEvidenceWitness.{method}(value)", argument)
 
     def take(self, step: ge.PageStep, following: Sequence[ge.PageStep]) -> None:
+        if isinstance(step, PageInput):
+            # What the page writes until the control is usable belongs to the step before.
+            if step.selector:
+                self._wait_for_control(step.selector)
+            self._before_action(following)
+            self._operate(step)
         match step:
-            case ge.Click(selector):
-                self._before_action(selector, following)
-                self._page.click(selector)
-            case ge.Select(selector, option):
-                self._before_action(selector, following)
-                self._page.select_option(selector, option)
             case ge.WaitForText(selector, text):
-                self._fresh_text(selector, text)
+                self._wait_for_text(selector, text)
             case ge.WaitUntil(expression):
                 self._wait(
                     lambda: self.witness("freshJson", _truth(expression)) == "true",
                     f"{expression} did not turn from false to true",
                 )
             case ge.CaptureText(name, selector):
-                self._save(name, self._fresh_text(selector, "").encode())
+                text = self._wait(
+                    lambda: self.witness("newText", selector), f"{selector} got no new text"
+                )
+                self._save(name, text.encode())
             case ge.CaptureValue(name, expression):
                 value = self._wait(
                     lambda: self.witness("freshJson", expression), f"{expression} got no new value"
                 )
                 self._save(name, value.encode())
+            case ge.CaptureCall():
+                self._before_action(following)
+                self._call(step)
             case ge.CaptureDownload():
                 self._download(step)
             case ge.CaptureScreenshot(name, selector):
-                self.witness("settle")
-                self.captures[name] = decode_png(self._page.locator(selector).screenshot())
+                self._wait_for_work(following)
+                self.captures[name] = element_screenshot(self._page, selector)
+            case ge.CaptureBuffer() | ge.CaptureTexture():
+                self._wait_for_work(following)
+                self._read_from_gpu(step)
 
     def check_page(self) -> None:
         """Stops at the first sign of failure, quoting the page."""
-        if self._problems or self.witness("state")["errors"]:
+        if self._observer.problems:
             raise Stopped
         for selector, pattern in (self._walkthrough.fails_on or {}).items():
             for line, _ in self.witness("linesSinceLoad", selector):
@@ -73,15 +99,99 @@ class Walker:
                     raise Stopped(f"the page says in {selector}: {line[:_QUOTED_CHARACTERS]}")
 
     def finish(self) -> None:
-        self.witness("settle")
+        self._settle()
         self.check_page()
         if blind := self.witness("neverSeen"):
             raise Stopped(f"fails_on names {', '.join(blind)}, which the page never had")
 
-    def _before_action(self, selector: str, following: Sequence[ge.PageStep]) -> None:
-        # What the page writes until the control is usable belongs to the step before.
-        self._wait_for_control(selector)
-        watched = takewhile(lambda step: not isinstance(step, ge.Click | ge.Select), following)
+    def _operate(self, step: PageInput) -> None:
+        page = self._page
+        match step:
+            case ge.Click(selector):
+                page.click(selector)
+            case ge.Select(selector, option):
+                page.select_option(selector, option)
+            case ge.Type(selector, text):
+                page.locator(selector).first.select_text()
+                page.press(selector, "Delete")
+                page.keyboard.type(text)
+            case ge.Press(key, selector, seconds):
+                if selector:
+                    page.focus(selector)
+                page.keyboard.press(key, delay=1000 * seconds)
+            case ge.Slide(selector, value):
+                if refusal := page.locator(selector).first.evaluate(_SLIDE, value):
+                    raise Stopped(f"{selector} {refusal}")
+            case ge.Drag(selector, start, end):
+                element = page.locator(selector).first
+                element.scroll_into_view_if_needed()
+                box = element.evaluate("(element) => element.getBoundingClientRect().toJSON()")
+                page.mouse.move(*_point_in(box, start))
+                page.mouse.down()
+                page.mouse.move(*_point_in(box, end), steps=_DRAG_MOVES)
+                page.mouse.up()
+
+    def _settle(self) -> None:
+        self._observer.ask_all("settle")
+        self._page.wait_for_timeout(_LATE_ERRORS_MS)
+
+    def _wait_for_work(self, following: Sequence[ge.PageStep]) -> None:
+        """A page that is slow to start must not be captured blank."""
+        may_start_later = any(isinstance(s, PageAction | ge.CaptureDownload) for s in following)
+        if not (may_start_later or self._observer.expects(NO_SUBMISSION)):
+            self._wait(lambda: self._observer.work.submissions, "no work reached the GPU")
+        self._settle()
+
+    def _call(self, step: ge.CaptureCall) -> None:
+        self._wait(
+            lambda: self.witness("startCall", [step.name, step.expression]), "no call was made"
+        )
+        outcome = self._wait(lambda: self.witness("callOutcome"), f"{step.expression} did not end")
+        if "thrown" in outcome:
+            raise Stopped(f"{step.expression} threw {outcome['thrown']}")
+        arrays = [typed_array(packed) for packed in outcome["arrays"]]
+        if "json" not in outcome:
+            named = {step.name: arrays[0]}
+        else:
+            named = {f"{step.name}.{n}": array for n, array in enumerate(arrays)}
+            self._save(step.name, outcome["json"].encode())
+        self.captures |= named
+        if step.infinities:
+            self.infinities += named
+
+    def _read_from_gpu(self, step: ge.CaptureBuffer | ge.CaptureTexture) -> None:
+        kind = "Buffer" if isinstance(step, ge.CaptureBuffer) else "Texture"
+        what = f"the {kind.lower()} {step.label!r}"
+
+        def unmapped() -> list[tuple[Realm, int, dict[str, Any]]]:
+            answers = self._observer.ask_all("describe", kind, step.label)
+            found = [(realm, *each) for realm, some in answers for each in enumerate(some)]
+            return [] if any(described["mapped"] for *_, described in found) else found
+
+        def complaint() -> str:
+            labels = [label for _, some in self._observer.ask_all("labels", kind) for label in some]
+            if step.label in labels:
+                return f"{what} is destroyed or stays mapped, and was not to be had"
+            return f"{unknown(kind.lower(), step.label, labels)} None came"
+
+        found = self._wait(unmapped, complaint)
+        index = step.index or 0
+        if (step.index is None and len(found) > 1) or not -len(found) <= index < len(found):
+            raise Stopped(f"the page has {what} {len(found)} times; choose one with index=")
+        realm, place, described = found[index]
+        try:
+            if isinstance(step, ge.CaptureBuffer):
+                self.captures[step.name] = read_buffer(realm, place, step)
+            else:
+                self.captures[step.name] = read_texture(realm, place, step, described)
+        except (Unreadable, Error) as error:
+            raise Stopped(f"{what} cannot be read: {error}") from None
+        self.read_from_gpu.append(step.name)
+        if step.infinities:
+            self.infinities.append(step.name)
+
+    def _before_action(self, following: Sequence[ge.PageStep]) -> None:
+        watched = takewhile(lambda step: not isinstance(step, PageAction), following)
         expressions = [
             _truth(step.expression) if isinstance(step, ge.WaitUntil) else step.expression
             for step in watched
@@ -96,15 +206,12 @@ class Walker:
             f"{selector} did not become visible and enabled",
         )
 
-    def _fresh_text(self, selector: str, wanted: str) -> str:
-        def written() -> str:
+    def _wait_for_text(self, selector: str, wanted: str) -> None:
+        def written() -> bool:
             lines = self.witness("newLines", selector)
-            found = wanted in " ".join(added for _, added in lines)
-            return "\n".join(whole for whole, _ in lines) if found else ""
+            return bool(lines) and wanted in " ".join(added for _, added in lines)
 
-        return self._wait(
-            written, f"{selector} got no new text" + f" with {wanted!r}" * bool(wanted)
-        )
+        self._wait(written, f"{selector} got no new text" + (f" with {wanted!r}" if wanted else ""))
 
     def _download(self, step: ge.CaptureDownload) -> None:
         self._wait_for_control(step.selector)
@@ -117,7 +224,7 @@ class Walker:
         self._downloaded[data] = step.name
         self._save(step.name, data)
 
-    def _wait(self, look: Callable[[], Found], complaint: str) -> Found:
+    def _wait(self, look: Callable[[], Found], complaint: str | Callable[[], str]) -> Found:
         patience = self._walkthrough.patience
         end = time.monotonic() + patience
         while True:
@@ -126,6 +233,9 @@ class Walker:
             if found:
                 return found
             if time.monotonic() > end:
+                self._settle()
+                if callable(complaint):
+                    complaint = complaint()
                 if thrown := self.witness("state")["lastException"]:
                     complaint = f"{thrown}, so {complaint}"
                 shown = self._page.inner_text("body")[-_QUOTED_CHARACTERS:]
@@ -137,4 +247,9 @@ class Walker:
 
 
 def _truth(expression: str) -> str:
-    return f"Boolean({expression})"
+    return f"((v) => v instanceof Promise ? v.then(Boolean) : Boolean(v))({expression})"
+
+
+def _point_in(box: dict[str, float], share: tuple[float, float]) -> tuple[float, float]:
+    """A share of 1 is the last pixel inside the box."""
+    return box["x"] + share[0] * (box["width"] - 1), box["y"] + share[1] * (box["height"] - 1)

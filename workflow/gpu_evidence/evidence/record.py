@@ -35,6 +35,9 @@ class GpuError(Struct, frozen=True):
         return f"{self.place} {self.kind}: {self.message}".lstrip()
 
 
+NO_SUBMISSION = GpuError("NoSubmission", "the page submitted nothing to WebGPU")
+
+
 class Hazard(Struct, frozen=True, omit_defaults=True):
     """Something that strict found in a shader, or could not check, at `file:line`."""
 

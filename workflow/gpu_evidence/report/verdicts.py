@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ..evidence.layout import experiment_of
+from ..evidence.record import NO_SUBMISSION, WALKTHROUGH_CASE
 from ..evidence.stored import target_of
 from ..evidence.summary import NO_ERRORS, Summary
 
@@ -72,6 +73,8 @@ def _failures_in_a_check(summary: Summary, said: set[str]) -> list[str]:
     """An error stands alone, since what is read after it is stale. `said` has those shown."""
     failures = failure_lines(summary)
     error = next((line for line in failures if line.startswith(f"{NO_ERRORS}: ")), None)
+    if error == f"{NO_ERRORS}: {WALKTHROUGH_CASE}: {NO_SUBMISSION}":
+        error = None  # It makes no capture stale.
     if error in said:
         return ["  with the same error"]
     shown = [error] if error else failures[:_MOST_FAILURES_IN_A_CHECK]

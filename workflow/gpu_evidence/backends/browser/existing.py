@@ -16,6 +16,7 @@ from ...errors import SetupError
 from ...evidence.arrays import Arrays
 from ...evidence.record import (
     FAILURE_SCREENSHOT,
+    NO_SUBMISSION,
     WALKTHROUGH_CASE,
     Adapter,
     CaseRecord,
@@ -35,7 +36,7 @@ from .launch import launch
 from .observer import Observer
 from .screenshots import decode_png
 from .server import content_type, serving
-from .walker import NO_SUBMISSION, Stopped, Walker
+from .walker import Stopped, Walker
 
 _MOST_PROBLEMS = 20
 _LONGEST_MESSAGE = 2000

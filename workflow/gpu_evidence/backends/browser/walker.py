@@ -13,14 +13,12 @@ from ... import api as ge
 from ...api.walkthrough import PageAction, PageInput
 from ...errors import unknown
 from ...evidence.arrays import Arrays
-from ...evidence.record import GpuError
+from ...evidence.record import NO_SUBMISSION
 from .captures import Unreadable, read_buffer, read_texture, typed_array
 from .observer import Observer, Realm
 from .screenshots import element_screenshot
 
 Found = TypeVar("Found")
-
-NO_SUBMISSION = GpuError("NoSubmission", "the page submitted nothing to WebGPU")
 
 _POLL_MS = 15
 _LATE_ERRORS_MS = 20

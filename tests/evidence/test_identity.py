@@ -97,6 +97,10 @@ def test_an_unseeded_generator_is_an_error(build, place, factor):
         "len(list(Path('data').glob('*.txt')))",
         "1 + Path('data/new.txt').exists()",
         "1 + os.path.isfile('data/new.txt')",
+        "os.path.getsize('data/grows.txt')",
+        "Path('data/grows.txt').stat().st_size",
+        "len(Path('data/link').resolve().name)",
+        "(lambda f: (f.seek(0), float(f.read()), f.close())[1])(open('data/n.txt', 'a+'))",
         "float(os.getenv('FACTOR', '1'))",
         "1 + ('FACTOR' in os.environ)",
         "__import__('mine.deep').deep.N",
@@ -106,7 +110,8 @@ def test_an_unseeded_generator_is_an_error(build, place, factor):
     ],
 )
 def test_what_is_taken_from_outside_is_followed(build, tmp_path, monkeypatch, place, factor):
-    write_experiment(tmp_path / "data", n_txt="1")
+    write_experiment(tmp_path / "data", n_txt="1", grows_txt="1")
+    (tmp_path / "data/link").symlink_to("n.txt")
     write_experiment(tmp_path / "claims", _hidden="1")
     reads = "READ_ON_IMPORT = float(open('data/n.txt').read())"
     write_experiment(tmp_path / "src/mine", __init___py=reads, deep_py="N = 1")
@@ -116,7 +121,9 @@ def test_what_is_taken_from_outside_is_followed(build, tmp_path, monkeypatch, pl
     assert still_hold(before.inputs, folder)
     assert not any(str(tmp_path) in name for name in before.identity.reads)
 
-    write_experiment(tmp_path / "data", new_txt="")
+    write_experiment(tmp_path / "data", new_txt="", grows_txt="11")
+    (tmp_path / "data/link").unlink()
+    (tmp_path / "data/link").symlink_to("grows.txt")
     for name in ("data/n.txt", "claims/.hidden", "src/mine/deep.py"):
         edit(tmp_path / name, "1", "2")
     monkeypatch.setenv("FACTOR", "2")
@@ -125,6 +132,15 @@ def test_what_is_taken_from_outside_is_followed(build, tmp_path, monkeypatch, pl
     after, _, _ = build(**{place: factor})
     assert after.identity.program != before.identity.program
     assert after.identity.sources != before.identity.sources
+
+
+def test_a_package_installed_into_any_folder_is_imported_once(build, tmp_path, monkeypatch):
+    once = "import builtins\nassert not hasattr(builtins, 'was_here')\nbuiltins.was_here = N = 1"
+    write_experiment(tmp_path / "target/once", __init___py=once)
+    write_experiment(tmp_path / "target/once-1.dist-info", RECORD="once/__init__.py,,")
+    monkeypatch.syspath_prepend(tmp_path / "target")
+    built, _, _ = build(reference="__import__('once').N")
+    assert "module:once" not in built.inputs
 
 
 def test_another_process_is_asked_again_every_time(build, tmp_path):

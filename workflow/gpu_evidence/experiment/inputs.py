@@ -50,6 +50,8 @@ def state_of(name: str, folder: ExperimentFolder) -> str:
             case "site":
                 public = list_site(path).public
                 return digest(sorted((name, content_hash(file)) for name, file in public.items()))
+            case "link":
+                return digest(path.readlink().as_posix())
             case "exists":
                 return str(path.exists())
             case "variable" if what in os.environ:

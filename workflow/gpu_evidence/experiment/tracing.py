@@ -1,10 +1,11 @@
 """Follows what an experiment's code reads while it runs.
 
-Python's audit events report files, listings and other processes. Variables, tests for a file's
-existence and the loading of a module have no event, so those three functions are wrapped.
+Python's audit events report files, listings and other processes. Variables, a file's status, a
+link's target and the loading of a module have no event, so those functions are wrapped.
 """
 
 import os
+import re
 import sys
 import sysconfig
 import threading
@@ -21,7 +22,7 @@ from .folder import ExperimentFolder
 from .inputs import UNSEEN, Inputs, data_inputs, find_module, path_input, state_of
 from .loader import PACKAGE, forget_experiments
 
-_WRITING = os.O_WRONLY | os.O_RDWR
+_HIDES_WHAT_WAS_THERE = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 _UNSEEN_EVENTS = {
     "subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.fork", "socket.connect",
     "_winapi.CreateProcess",
@@ -100,7 +101,8 @@ def following(folder: ExperimentFolder, *, existence: bool = True) -> Iterator[T
     with ExitStack() as stack:
         _wrap(stack, type(os.environ), "__getitem__", _variable)
         _wrap(stack, type(os.environ), "__iter__", _all_variables)
-        _wrap(stack, os, "stat", _existence)
+        _wrap(stack, os, "stat", _status)
+        _wrap(stack, os, "readlink", _link)
         stack.enter_context(_replaced(SourceFileLoader, "get_code", _code_from_source))
         _active.append(trace)
         stack.callback(_active.pop)
@@ -130,7 +132,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         # Only a compiled extension is reported with its file.
         trace.note_module(arguments[0], Path(arguments[1]))
     elif event in _PATH_EVENTS and _is_path(arguments[0]) and _asked_by_the_author():
-        writing = event == "open" and bool(arguments[2] & _WRITING) and "r" not in str(arguments[1])
+        writing = event == "open" and bool(arguments[2] & _HIDES_WHAT_WAS_THERE)
         trace.note_path(_PATH_EVENTS[event], _absolute(arguments[0]), writing)
 
 
@@ -144,12 +146,24 @@ def _all_variables(trace: Trace, environment: object) -> None:
         trace.note(UNSEEN)
 
 
-def _existence(trace: Trace, path: Any = None, *arguments: object) -> None:
+def _status(trace: Trace, path: Any = None, *arguments: object) -> None:
+    if not _is_path(path) or not _asked_by_the_author(directly=True):
+        return
     # `os.path` calls `os.stat` itself, and pathlib through one more function.
-    callers = sys._getframe(2).f_code.co_name, sys._getframe(3).f_code.co_name
-    asked = trace.existence and _is_path(path) and not _EXISTENCE_TESTS.isdisjoint(callers)
-    if asked and _asked_by_the_author(directly=True):
+    caller, next_caller = sys._getframe(2).f_code, sys._getframe(3).f_code
+    asker = next_caller if caller.co_name in ("stat", "getsize") else caller
+    if not _is_library(asker.co_filename):
+        trace.note_path("file", _absolute(path))
+    elif trace.existence and not _EXISTENCE_TESTS.isdisjoint((caller.co_name, next_caller.co_name)):
         trace.note_path("exists", _absolute(path))
+
+
+def _link(trace: Trace, path: Any = None, *arguments: object) -> None:
+    # A link on the way to the experiments only says where this machine keeps them.
+    if _is_path(path) and _asked_by_the_author(directly=True):
+        link = _absolute(path)
+        if not trace.folder.path.is_relative_to(link):
+            trace.note_path("link", link)
 
 
 def _code_from_source(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -192,7 +206,21 @@ def _is_installed(path: str) -> bool:
     if place.is_relative_to(LIBRARY):
         return not place.is_relative_to(LIBRARY / "bundle")
     in_python = place.is_relative_to(_STANDARD_LIBRARY)
-    return in_python or not {"site-packages", "dist-packages"}.isdisjoint(place.parts)
+    if in_python or not {"site-packages", "dist-packages"}.isdisjoint(place.parts):
+        return True
+    return any(
+        place.relative_to(folder).parts[0] in _installed_in(folder)
+        for folder in place.parents
+        if str(folder) in sys.path
+    )
+
+
+@cache
+def _installed_in(folder: Path) -> set[str]:
+    """What `pip install --target` put there. An editable package has no such record beside it."""
+    with _unobserved():
+        lists = [record.read_text("utf-8") for record in folder.glob("*.dist-info/RECORD")]
+    return {re.split("[/,]", line)[0] for text in lists for line in text.splitlines()}
 
 
 def _is_path(value: object) -> bool:
@@ -205,11 +233,11 @@ def _absolute(path: Any) -> Path:
 
 @contextmanager
 def _unobserved() -> Iterator[None]:
-    _noting.now = True
+    before, _noting.now = getattr(_noting, "now", False), True
     try:
         yield
     finally:
-        _noting.now = False
+        _noting.now = before
 
 
 def _wrap(stack: ExitStack, owner: object, name: str, note: Callable[..., None]) -> None:

@@ -65,6 +65,9 @@ def _group_layouts(table: ObjectTable, pipeline: Pipeline) -> list[str]:
 
 
 def _group_layout(table: ObjectTable, entries: list[Json]) -> str:
+    # Their order means nothing to WebGPU, so it should not change the program.
+    entries = sorted(entries, key=lambda entry: entry["binding"])
+
     def make(handle: str) -> list[Call]:
         return [Call(DEVICE, "createBindGroupLayout", [{"entries": entries}], handle)]
 

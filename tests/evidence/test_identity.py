@@ -143,6 +143,16 @@ def test_a_package_installed_into_any_folder_is_imported_once(build, tmp_path, m
     assert "module:once" not in built.inputs
 
 
+@pytest.mark.parametrize(("package", "trusted"), [("msgspec", False), ("lark", True)])
+def test_compiled_code_may_have_read_anything(tmp_path, package, trusted):
+    code = f"import {package}" + SMALL.format(reference=f"len({package}.__name__)", plan="1")
+    write_experiment(tmp_path / "claims/small", experiment_py=code)
+    folder = ExperimentFolder(tmp_path / "claims/small")
+    (tmp_path / "build").mkdir()
+    built = build_reference(folder, "quick", tmp_path / "build", None, 60)
+    assert still_hold(built.inputs, folder) == trusted
+
+
 def test_another_process_is_asked_again_every_time(build, tmp_path):
     (tmp_path / "n").write_text("1")
     factor = "float(__import__('subprocess').check_output(['cat', 'n']))"

@@ -16,7 +16,8 @@ from ..judge.saved import read_reference, read_run_files, write_summary
 from ..judge.summarise import judge_reference, judge_run
 from ..judge.tally import Tally, absent
 from ..pipeline.code_hashes import OUTSIDE, reference_inputs, run_inputs
-from ..timing.verdict import CHECKS_FAILED, without_verdict
+from ..timing.sentences import CHECKS_FAILED
+from ..timing.verdict import without_verdict
 from .currency import Standing
 from .hashes import file_hash
 from .identity import StoredReference

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import EXTENSION_SUFFIXES, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -86,6 +86,14 @@ class Trace:
         if names - _READS_THROUGH_PYTHON or UNSEEN in self.inputs:
             for name in data_inputs(self.folder):
                 self.note(name)
+
+    def note_compiled(self, imported: Iterable[str]) -> None:
+        """A package such as h5py can open a file anywhere, so its result is not taken on trust."""
+        names = set(imported) - sys.stdlib_module_names - _own_modules - _READS_THROUGH_PYTHON
+        with _unobserved():
+            compiled = any(map(_has_compiled_code, names))
+        if compiled:
+            self.note(UNSEEN)
 
     def _is_data(self, path: Path) -> bool:
         in_system = str(path).startswith(_SYSTEM_FOLDERS) and not path.is_relative_to("/dev/shm")
@@ -194,6 +202,14 @@ def _asked_by_the_author(directly: bool = False) -> bool:
         frame = frame.f_back
     # Our threads have frames of ours, so this is one such as `pool.map(np.load, files)` starts.
     return threading.current_thread() is not threading.main_thread()
+
+
+def _has_compiled_code(package: str) -> bool:
+    spec = find_module(package)
+    files = [Path(spec.origin)] if spec and spec.origin else []
+    for folder in (spec and spec.submodule_search_locations) or ():
+        files += Path(folder).rglob("*")
+    return any(file.name.endswith(tuple(EXTENSION_SUFFIXES)) for file in files)
 
 
 def _is_library(file: str) -> bool:

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from .. import api as ge
 from ..timing.ranking import rank
-from ..timing.verdict import CHECKS_FAILED, SOFTWARE_NOTE, without_verdict
+from ..timing.sentences import CHECKS_FAILED
+from ..timing.verdict import SOFTWARE_NOTE, without_verdict
 from .soundness import measurement_checks
 from .tally import Tally
 from .variants import wrong_variants

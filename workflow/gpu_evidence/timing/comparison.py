@@ -55,7 +55,10 @@ class Comparison:
             if samples.pass_ns is not None:
                 self._contradicted = self._contradicts_wall_time(samples.pass_ns[:, 0])
                 self._spans = None if self._contradicted else samples.pass_ns[:, 0]
-        self.excluded = {name: f"{name} was refused: {why}" for name, why in timed.refused.items()}
+        self.excluded = {
+            name: f"{name} was refused: {' '.join(why.split())}"
+            for name, why in timed.refused.items()
+        }
         """The variants that get no verdict, each with the reason."""
         if probes is not None and self._spans is not None:
             medians = {variant: self.time(variant).median_ns or 0 for variant in self.variants}

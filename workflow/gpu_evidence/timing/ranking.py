@@ -46,7 +46,7 @@ def _sentence(rows: list[Rank]) -> str:
     if not tied:
         found = f"{best} is the fastest of {ranked}"
     elif len(tied) == ranked - 1:
-        found = f"None of the {ranked} variants is clearly faster than another"
+        found = f"No variant is clearly faster than another, among {ranked}"
     else:
         found = f"{best} leads {ranked} variants, but cannot be told from {', '.join(tied)}"
     left_out = [row.variant for row in rows if row.excluded]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ..evidence.summary import Timing, VariantTime
 from .units import duration, rate
 
+CHECKS_FAILED = "checks failed"
 CLOCKS = {
     "gpu": "GPU time",
     "encode": "CPU time to encode",
@@ -31,7 +32,10 @@ def sentence(timing: Timing) -> str:
         return f"{only.name} takes {duration(only.median_ns)}{aside}{rates}"
     first, second = (variant.name for variant in timing.variants)
     if timing.ratio is None or timing.low is None or timing.high is None:
-        return f"No verdict on {second} against {first}: {timing.reason}"
+        untimed = [variant.name for variant in timing.variants if variant.median_ns is None]
+        unnamed = len(untimed) == 1 and timing.reason == CHECKS_FAILED
+        whose = f" for {untimed[0]}" if unnamed else ""
+        return f"No verdict on {second} against {first}: {timing.reason}{whose}"
     ratio, low, high = ratio_texts(timing.ratio, timing.low, timing.high)
     found = f"{second} takes {ratio} times as long as {first}{aside} ({low} to {high})"
     if timing.verdict == "same":

@@ -16,12 +16,12 @@ from .sentences import with_sentence
 
 TOO_COARSE = "clock too coarse"
 TOO_NOISY = "too noisy"
+MAY_BE_CHANCE = "could still be chance"
 AT_THE_MARGIN = "at the edge of the margin"
 TOO_FEW = "too few pairs"
 AA_FAILED = "A/A failed"
 NO_TIMESTAMPS = "no timestamps"
 CONTRADICTED = "timestamps contradict wall time"
-CHECKS_FAILED = "checks failed"
 ALONE = "one variant only"
 SOFTWARE_NOTE = "Timed on a software adapter: this says nothing about a GPU."
 
@@ -116,6 +116,8 @@ def _decided(
         reason = f"interval {'inside' if verdict == 'same' else 'beyond'} the margin"
     elif rounding > 1:
         reason = TOO_COARSE
+    elif _verdict(interval, method.margin, beyond_chance=True) != "inconclusive":
+        reason = MAY_BE_CHANCE
     else:
         reason = AT_THE_MARGIN if _is_tight(interval, method.margin) else TOO_NOISY
     timing = replace(timing, verdict=verdict, reason=reason, **asdict(interval))

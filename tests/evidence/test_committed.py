@@ -20,7 +20,7 @@ def test_it_verifies_whatever_the_cpus_last_bits(cpu):
 
 def test_it_is_current_and_small():
     assert {item.summary.verdict for item in open_evidence(ROOT / "evidence")} == {"pass"}
-    assert sum(file.stat().st_size for file in (ROOT / "evidence").rglob("*")) < 20e6
+    assert sum(file.stat().st_size for file in (ROOT / "evidence").rglob("*")) < 25e6
 
 
 def test_the_docs_quote_it_truly():

@@ -19,9 +19,12 @@ def test_run_keeps_the_quantities_apart_and_catches_both_controls(summaries_of):
             "first_instance_zero": {"identical", "centres", "image"},
             "no_srgb": {"centres", "image"},
         }
-        assert {timing["quantity"] for timing in summary["timings"]} == {"gpu", "encode"}
         figures = summary["figures"]
         assert figures["first_instance_zero_centre_errors"] == 63
+        if target.startswith("strict"):
+            assert not summary["timings"]
+            continue
+        assert {timing["quantity"] for timing in summary["timings"]} == {"gpu", "encode"}
         for quantity in ("cpu", "completion_wait", "gpu"):
             assert len(figures[f"{quantity}_median_ms_individual"]) == 3
         assert len(figures["upload_samples_ms_4096_many_calls"]) == 5

@@ -26,6 +26,8 @@ _MOST_CORRELATION = 0.6
 # A winner needs far more than the 95% interval, because fifteen blocks show lasting noise only in
 # part. benchmarks/timing_simulation.py shows what this level gives.
 _CHANCE = 0.0005
+_TAIL_POWER = 1.5
+"""Lasting noise has heavier tails than Student's, so dividing by the pairs is too little."""
 _GULF = 1.5
 """No lasting noise accounts for an interval that lies wholly beyond this ratio."""
 
@@ -49,7 +51,9 @@ class Estimate:
         beyond_the_gulf = abs(self.centre) - math.log(_GULF)
         if beyond_the_gulf > self.error * t_quantile(0.05 / pairs, self.freedom):
             return True
-        return abs(self.centre) > self.error * t_quantile(_CHANCE / pairs, self.freedom)
+        return abs(self.centre) > self.error * t_quantile(
+            _CHANCE / pairs**_TAIL_POWER, self.freedom
+        )
 
 
 def paired_ratio(first: Times, second: Times, blocks: Sequence[int] = ()) -> Estimate:

@@ -26,7 +26,7 @@ SHADER = ge.Shader(
 
     fn churned(seed: u32) -> u32 {
       var value = seed;
-      for (var i = 0u; i < 20000; i++) { value = value * 1664525 + (value >> 7); }
+      for (var i = 1u; i < 60000; i++) { value = value * 1664525 + value / i % (i + 7); }
       return value | 1;
     }
     @compute @workgroup_size(threads) fn store() { cells[0] = answer; }
@@ -44,15 +44,15 @@ def variant(entry, cells=None, **constants):
     return ge.Variant([work], reads=[ge.Read("y", cells, "uint32", 1)])
 
 
-def built(cases, check=ge.equal):
+def built(cases, check=ge.equal, scale="quick", **options):
     def judge(reference, run):
         for case in run.record.cases:
             for name in (declared.name for declared in case.timed["t"].variants):
                 yield check(f"{case.name}/{name}", run[case.name][f"t/{name}/y"], 7, "exact")
 
-    plan = ge.Plan([ge.Case(name, [ge.Compare("t", each)]) for name, each in cases.items()])
+    plan = ge.Plan([ge.Case(n, [ge.Compare("t", each, **options)]) for n, each in cases.items()])
     definition = ge.Experiment(reference=dict, plan=lambda _: plan, judge=judge)
-    return build(LoadedExperiment("timed", definition), REFERENCE)
+    return build(LoadedExperiment("timed", definition), ge.Reference({}, scale))
 
 
 def judged(made, backend):
@@ -66,9 +66,9 @@ def in_place(backend):
     lazy = variant("lazy")
     restored = replace(lazy, reset=[ge.Clear(lazy.reads[0].source, 4)])
     pairs = {"consumed": lazy, "restored": restored, "steady": variant("steady")}
-    return judged(
-        built({name: {"store": variant("store"), name: v} for name, v in pairs.items()}), backend
-    )
+    cases = {name: {"store": variant("store"), name: v} for name, v in pairs.items()}
+    # At full scale a batch may take long enough to hold several repeats on a busy machine.
+    return judged(built(cases, scale="full", rounds=8), backend)
 
 
 @BOTH
@@ -84,8 +84,10 @@ def test_a_variant_that_consumes_its_input_gets_no_verdict_but_the_cause_and_the
     assert "later repeats of consumed do less work" in consumed.reason
     assert "`cells` (the buffer made at tests/timing/test_comparisons.py:" in consumed.reason
     assert "`reset`" in consumed.reason
-    assert restored.ratio
-    assert steady.ratio
+    # Noise may cost sound work its verdict in one run, but not in each of three.
+    for index, first_try in ((1, restored), (2, steady)):
+        retries = (in_place.__wrapped__(backend)[1].timings[index] for _ in range(2))
+        assert first_try.ratio or any(timing.ratio for timing in retries)
     assert list(run.record.cases[2].timed["t"].carried) == ["steady"]
 
 

@@ -14,7 +14,7 @@ from .estimate import Times
 from .samples import ARM, FIRST_STAMP, REPEATS
 from .verdict import Method, judge_times
 
-_PLAINLY_UNEQUAL = 2.0
+_PLAINLY_UNEQUAL = 1.5
 
 
 def unequal_repeats(

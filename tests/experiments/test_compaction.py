@@ -27,7 +27,7 @@ def test_every_backend_passes_and_catches_every_bug(summaries_of):
         assert details["ordered/items"] == "32 of 32 passed"
         assert details["edges/items"] == "28 of 28 passed"
         assert "compaction_share_of_copy" in summary["figures"]
-        assert summary["answer"].startswith("40 of 40 runs from a poisoned output")
+        assert "40 of 40 repeated runs kept exactly the right items" in summary["answer"]
 
 
 def test_the_page_audits_any_length_and_reports_overflow(page_of):

@@ -11,6 +11,7 @@ from ..shared.speed import median_us, speedup
 from . import scene
 from .checks import EXACT, audit_checks
 from .controls import BUGS
+from .plots import packing
 from .scene import Job
 
 
@@ -40,10 +41,10 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     for job in timed:
         yield from ge.under(job.name, _timed(reference, job, run[job.name]))
     correctness = (
-        f"{right} of {2 * repeats} runs from a poisoned output kept exactly the right items among"
-        f" {repeated.length:,}, half of the runs in their order; the speed shows only on a GPU."
+        f"From 0 items up, the order is kept and every overflow is reported; {right} of"
+        f" {2 * repeats} repeated runs kept exactly the right items among {repeated.length:,}."
     )
-    yield from _speed(timed, run, correctness)
+    yield from _speed(reference.scale, run, correctness)
 
 
 def _merged(reference: ge.Reference, audits: Iterable[tuple[Job, ge.Array]]) -> Iterator[ge.Check]:
@@ -100,8 +101,9 @@ def _timed(reference: ge.Reference, job: Job, case: ge.CaseResult) -> Iterator[g
         yield ge.equal(f"{name}/after_timing", case[f"time/{name}/tally"], tally, EXACT)
 
 
-def _speed(timed: list[Job], run: ge.Run, correctness: str) -> ge.Findings:
-    """`correctness` is the answer where the times say nothing."""
+def _speed(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Findings:
+    """`correctness` is the first half of the answer."""
+    timed = scene.timed_jobs(scale)
     times = {job.name: run[job.name].comparison("time") for job in timed}
     shares = {name: speedup(time, "compact", over="copy") for name, time in times.items()}
     ordered_shares = {name: speedup(time, "ordered", over="copy") for name, time in times.items()}
@@ -115,13 +117,14 @@ def _speed(timed: list[Job], run: ge.Run, correctness: str) -> ge.Findings:
     yield ge.Figure("share_of_copy_by_job", shares)
     yield ge.Figure("median_us", median_us(headline))
     yield ge.Figure("median_us_by_job", {name: median_us(time) for name, time in times.items()})
-    if share and ordered_share and not run.software:
+    # The quick job fits the cache, so its time is that of starting a kernel.
+    if share and ordered_share and scale == "full" and not run.software:
         yield ge.Answer(
-            f"Keeping half of {timed[0].length:,} words in their order runs at {ordered_share:.0%}"
-            f" of the speed of a copy of the same bytes, and in any order at {share:.0%}."
+            f"{correctness} Keeping half of {timed[0].length:,} words in their order runs at"
+            f" {ordered_share:.0%} of the speed of a copy, and in any order at {share:.0%}."
         )
     else:
-        yield ge.Answer(correctness)
+        yield ge.Answer(f"{correctness} The speed shows only at full scale on a GPU.")
 
 
 def judge_reference(reference: ge.Reference) -> ge.Findings:
@@ -133,6 +136,8 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
         5 * np.sqrt(job.length * job.fraction * (1 - job.fraction)),
         "five standard deviations, which a binomial count exceeds under once in a million",
     )
+    caption = "The first 256 items, those that pass the test, and the same packed in their order"
+    yield ge.Picture("packing", caption, packing)
     yield ge.Answer(
         f"The reference keeps {reference[job.name][0]:,} of {job.length:,} words; a run must"
         " return exactly those."

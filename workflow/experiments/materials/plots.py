@@ -19,7 +19,7 @@ def pictures(spheres: ge.Array, scattered: Scattered, energy: ge.Array) -> ge.Fi
     caption = f"The conductor with alpha {', '.join(map(str, ALPHAS))}"
     yield ge.Picture("spheres", caption, lambda: radiance_codes(np.hstack(list(spheres))))
     caption = "The computed rays: incident in black, reflected in orange, refracted in blue"
-    yield ge.Plot("rays", caption, partial(_draw_rays, scattered), size=(7, 2.9))
+    yield ge.Plot("rays", caption, partial(_draw_rays, scattered), size=(5, 2))
     caption = "What perfect mirror facets reflect. The rest would bounce again among the facets."
     yield ge.Plot("energy", caption, partial(_draw_energy, energy), size=(5, 3))
 

@@ -29,7 +29,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
         yield bug.control(_tile_checks(reference, "mixed", tiles, WIDTH, CONTROL_SAMPLES))
     correctness = (
         f"In {agreeing} of {len(SCENES)} scenes both schedules give the same image, which matches"
-        " the CPU's within the noise in every pixel; which is faster shows only on a GPU."
+        " the CPU's within the noise in every pixel."
     )
     yield from _speed(run, correctness)
 
@@ -75,7 +75,7 @@ def _same_paths(name: str, *tiles: ge.Array) -> ge.Check:
 
 
 def _speed(run: ge.Run, correctness: str) -> ge.Findings:
-    """`correctness` is the answer where the times say nothing."""
+    """`correctness` is the first half of the answer."""
     times = {name: run[f"{name}-timed"].comparison("time") for name in SCENES}
     leads = {name: speedup(time, "megakernel", over="wavefront") for name, time in times.items()}
     yield ge.Figure("megakernel_over_wavefront", leads)
@@ -83,12 +83,12 @@ def _speed(run: ge.Run, correctness: str) -> ge.Findings:
     rate = times["cornell"].time("megakernel").items_per_second
     if rate and all(leads.values()) and not run.software:
         yield ge.Answer(
-            f"The megakernel traces {rate / 1e6:,.0f} million paths a second in the Cornell box, a"
-            f" scene of eight shapes. It is {leads['cornell']:.2f} times as fast as the wavefront"
-            f" there, and {leads['mixed']:.2f} times in the mixed scene."
+            f"{correctness} In the Cornell box, a scene of eight shapes, the megakernel traces"
+            f" {rate / 1e6:,.0f} million paths a second and is {leads['cornell']:.2f} times as fast"
+            f" as the wavefront; in the mixed scene, {leads['mixed']:.2f} times."
         )
     else:
-        yield ge.Answer(correctness)
+        yield ge.Answer(f"{correctness} Which is faster shows only on a GPU.")
 
 
 def judge_reference(reference: ge.Reference) -> ge.Findings:

@@ -103,9 +103,9 @@ def speed_findings(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Finding
     yield ge.Figure("wins", dict(wins))
     yield ge.Figure("queue_beats_megakernel", queue_wins)
     answer = (
-        f"On {largest.rays:,} mirror rays the tuned queue is {lossless:.1f} times as fast as the"
-        f" article's ({over_article:.1f} with state rounded to 16 bits), and a plain megakernel"
-        f" {megakernel:.1f} times. The tuned queue beats that megakernel on {queue_wins} of"
+        f"On {largest.rays:,} mirror rays a tuned queue that loses no precision is {lossless:.1f}"
+        f" times as fast as the article's queue, and a plain megakernel {megakernel:.1f} times."
+        f" With its state rounded to 16 bits, the queue beats that megakernel on {queue_wins} of"
         f" {len(cells)} synthetic workloads and is clearly the fastest of all on"
         f" {wins['tuned_queue']}."
     )
@@ -113,12 +113,12 @@ def speed_findings(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Finding
         yield ge.Figure("break_even", {"idle_rounds": rule[0], "cells_right": rule[1]})
         answer += f" It pays from about {rule[0]:.0f} idle rounds of arithmetic a bounce."
     yield ge.Answer(answer)
+    by_size = {workload.rays: times[workload] for workload in mirrors}
+    yield ge.Plot("sizes", "The mirror scene: median time a frame", partial(draw_sizes, by_size))
     yield ge.Plot(
         "map",
         "The fastest scheduler, or both in a tie. The numbers are the tuned queue's speed over the"
         " megakernel's with its 95% interval, in bold where the queue pays.",
         partial(draw_map, cells),
-        size=(11, 3.8),
+        size=(5, 9.6),
     )
-    by_size = {workload.rays: times[workload] for workload in mirrors}
-    yield ge.Plot("sizes", "The mirror scene: median time a frame", partial(draw_sizes, by_size))

@@ -31,9 +31,9 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
     yield from _wrong_conclusions(runs)
     yield from _figures(runs)
     caption = "Energy under both methods, beside the constant 2 J of the true motion"
-    yield ge.Plot("energy", caption, partial(plots.energy, reference), size=(9, 3))
+    yield ge.Plot("energy", caption, partial(plots.energy, reference), size=(5, 3.8))
     caption = "Semi-implicit samples over the exact motion"
-    yield ge.Plot("position", caption, partial(plots.position, reference), size=(7, 4))
+    yield ge.Plot("position", caption, partial(plots.position, reference), size=(5, 3.8))
     yield ge.Answer(_answer(runs))
 
 

@@ -13,14 +13,15 @@ if TYPE_CHECKING:
 
 
 def energy(reference: ge.Reference, figure: "Figure") -> None:
-    panels = figure.subplots(1, len(STEPS), sharey=True, squeeze=False)[0]
+    panels = figure.subplots(2, len(STEPS) // 2, sharex=True, sharey=True, squeeze=False).ravel()
     for h, axes in zip(STEPS, panels, strict=True):
         for method in METHODS:
             joules = SPRING.energy(reference[f"states/{run_name(method, h)}"])
             axes.plot(times(h), np.log10(joules), label=method.replace("_", "-"))
         axes.axhline(np.log10(ENERGY), color="0.4", linestyle="--", linewidth=1, label="exact")
-        axes.set(title=f"h = {h} s", xlabel="time (s)", ylim=(0, 9))
-    panels[0].set_ylabel("log10(E / 1 J)")
+        axes.set(title=f"h = {h} s", ylim=(0, 9))
+    figure.supxlabel("time (s)", fontsize=10)
+    figure.supylabel("log10(E / 1 J)", fontsize=10)
     panels[0].legend()
 
 

@@ -160,7 +160,7 @@ def protocol_findings(protocols: Mapping[str, ge.Samples]) -> ge.Findings:
         caption = (
             "The article's protocol: both stages' GPU time in each pair. Not a speed-up chart."
         )
-        yield ge.Plot("pairs", caption, lambda figure: plot_pairs(figure, sums_ns), (7, 4))
+        yield ge.Plot("pairs", caption, lambda figure: plot_pairs(figure, sums_ns), (5, 3.8))
 
 
 def _by_mode(samples: ge.Samples, values: ge.Array) -> list[ge.Array]:

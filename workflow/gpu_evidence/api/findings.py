@@ -22,16 +22,21 @@ class Picture:
     name: str
     caption: str
     pixels: Callable[[], Array]
+    white: float | None = None
+    """In a grey picture whose black is 0, the value of white. The report draws the scale."""
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`draw` fills an empty matplotlib figure of `size` inches."""
+    """`draw` fills an empty matplotlib figure of `size` inches.
+
+    Up to a width of about 5 inches, its text can be read on a phone.
+    """
 
     name: str
     caption: str
     draw: Callable[["matplotlib.figure.Figure"], None]
-    size: tuple[float, float] = (7, 3.5)
+    size: tuple[float, float] = (5, 3.2)
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,9 @@ class Check:
     self_reported: bool = False
     vacuous: bool = False
     """It failed for want of anything to compare, which catches no control."""
+    counts: str = ""
+    """If `observed` is a count, of what: "problems", or "values differ" with `out_of`."""
+    out_of: int = 0
 
     def __bool__(self) -> bool:
         raise TypeError(f"the check {self.name!r} has no truth value: yield it, or use `.passed`")
@@ -83,7 +91,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Answer:
-    """One sentence that answers the README's question from the data."""
+    """One sentence that answers the README's question from the data. A failed run has none."""
 
     text: str
 

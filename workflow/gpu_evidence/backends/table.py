@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Backend:
     name: str
+    title: str
+    about: str
+    """How the report names and explains it."""
     module: str = ""
     """Opens it: has `measure(assignment, announce)`, and may have `probe` and `warm_up`.
 
@@ -54,6 +57,8 @@ def _gpu(settings: "Settings") -> object:
 
 CHROME = Backend(
     name="chrome",
+    title="Chrome",
+    about="the real page, in a headless browser",
     module="browser.backend",
     identity=lambda settings: (_gpu(settings), settings.clock),
     packages=("playwright",),
@@ -62,6 +67,8 @@ CHROME = Backend(
 )
 WGPU = Backend(
     name="wgpu",
+    title="wgpu",
+    about="the same WebGPU calls, without a browser",
     module="native.backend",
     identity=_gpu,
     packages=("wgpu",),
@@ -70,6 +77,8 @@ WGPU = Backend(
 )
 STRICT = Backend(
     name="strict",
+    title="strict mode",
+    about="the shaders rewritten to show races, overruns and undefined results",
     module="strict.backend",
     identity=_gpu,
     packages=("wgpu",),
@@ -83,6 +92,8 @@ STRICT = Backend(
 )
 CPU = Backend(
     name="cpu",
+    title="Python",
+    about="a measurement on the processor alone",
     module="studies",
     identity=lambda settings: machine.processor(),
     in_every_run=True,
@@ -90,9 +101,17 @@ CPU = Backend(
     study="cpu",
 )
 PEERS = Backend(
-    name="peers", module="studies", identity=_gpu, packages=("wgpu", "mitsuba"), study="peers"
+    name="peers",
+    title="peer comparison",
+    about="side by side with other libraries",
+    module="studies",
+    identity=_gpu,
+    packages=("wgpu", "mitsuba"),
+    study="peers",
 )
-BY_HAND = Backend(name="browser", is_browser=True)
+BY_HAND = Backend(
+    name="browser", title="a reader's browser", about="the page, run by hand", is_browser=True
+)
 """A reader's own browser, whose records are imported."""
 
 BACKENDS = {backend.name: backend for backend in (CHROME, WGPU, STRICT, CPU, PEERS, BY_HAND)}

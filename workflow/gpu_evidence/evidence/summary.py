@@ -24,6 +24,8 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     reason: str
     detail: str = ""
     self_reported: bool = False
+    counts: str = ""
+    out_of: int = 0
 
 
 class ControlResult(Struct, frozen=True):
@@ -110,11 +112,12 @@ class Ranking(Struct, frozen=True):
     rows: list[Rank]
 
 
-class PictureFile(Struct, frozen=True):
+class PictureFile(Struct, frozen=True, omit_defaults=True):
     file: str
     caption: str
     width: int
     height: int
+    white: float | None = None
 
 
 class Summary(Struct, kw_only=True):

@@ -10,7 +10,7 @@ from PIL import Image
 from .. import api as ge
 from .tally import Drawing
 
-_PLOT_DOTS_PER_INCH = 110
+_PLOT_DOTS_PER_INCH = 128
 # A plot has few colours; as a palette image it takes a third of the bytes.
 _PLOT_COLOURS = 96
 

@@ -38,7 +38,7 @@ def hazard_findings(
             yield Remark("not checked", hazard.message, hazard.place)
     for place, found in by_line.items():
         detail = f"{_stated(found)}\n{_cures(found)}"
-        yield ge.Check(place, False, len(found), 0, _REASON, detail=detail)
+        yield ge.Check(place, False, len(found), 0, _REASON, detail=detail, counts="hazards")
     if not by_line:
         yield absent("no hazards", [], _REASON)
     if accepted and whole and not any(c.errors or c.unsupported for c in run.record.cases):

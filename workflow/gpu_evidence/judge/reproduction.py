@@ -26,4 +26,4 @@ def _compare(name: str, ours: Any, theirs: Any, tolerance: float) -> ge.Check:
         return ge.close(name, a, b, tolerance, reason)
     same = bool(ours == theirs)
     detail = "" if same else f"{ours}, expected {theirs}"
-    return ge.Check(name, same, 0 if same else 1, 0, reason, detail=detail)
+    return ge.Check(name, same, 0 if same else 1, 0, reason, detail=detail, counts="differences")

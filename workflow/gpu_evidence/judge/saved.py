@@ -46,7 +46,8 @@ def write_summary(folder: ExperimentFolder, tally: Tally, output: Path) -> None:
         try:
             with explained(folder):
                 size = draw(drawing, output / file)
-            summary.pictures.append(PictureFile(file, drawing.caption, *size))
+            white = drawing.white if isinstance(drawing, ge.Picture) else None
+            summary.pictures.append(PictureFile(file, drawing.caption, *size, white))
         except SetupError:
             # Wrong data may not be drawable, and must still be published as a failure.
             if summary.verdict == "pass":

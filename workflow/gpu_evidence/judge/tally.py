@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class Tally:
                 return
             reason = "every check has to be reached"
             detail = without_paths(explain(self._folder, error), error)
-            self.add(ge.Check("judge finished", False, 1, 0, reason, detail=detail))
+            self.add(absent("judge finished", [detail], reason))
 
     def add(self, finding: ge.Finding | Remark) -> None:
         summary = self.summary
@@ -56,7 +57,9 @@ class Tally:
             case ge.Check():
                 summary.checks.append(_check_result(finding))
                 self.drawings += [
-                    ge.Picture(f"{finding.name}-{p.name}", f"{finding.name}: {p.caption}", p.pixels)
+                    replace(
+                        p, name=f"{finding.name}-{p.name}", caption=f"{finding.name}: {p.caption}"
+                    )
                     for p in finding.pictures
                 ]
             case ge.Control():
@@ -81,6 +84,9 @@ class Tally:
         if twice := [name for name, count in names.items() if count > 1]:
             self.add(absent("names are unique", twice, "a name has to say which check failed"))
         self.summary.verdict = "fail" if self.summary.failures() else "pass"
+        if self.summary.verdict == "fail":
+            # A judge words its answer for results that are right.
+            self.summary.answer = ""
         return self.summary
 
 
@@ -89,7 +95,7 @@ def absent(name: str, problems: list[str], reason: str) -> ge.Check:
     detail = "\n".join(problems[:3])
     if len(problems) > 3:
         detail += f"\nand {len(problems) - 3} more"
-    return ge.Check(name, not problems, len(problems), 0, reason, detail=detail)
+    return ge.Check(name, not problems, len(problems), 0, reason, detail=detail, counts="problems")
 
 
 def _check_result(check: ge.Check) -> CheckResult:
@@ -104,6 +110,8 @@ def _check_result(check: ge.Check) -> CheckResult:
         check.reason,
         without_local_paths(check.detail),
         check.self_reported,
+        check.counts,
+        check.out_of,
     )
 
 

@@ -16,9 +16,11 @@ from .units import duration
 
 _COLOURS = ("#3b82c4", "#e07b28", "#3a9d5d", "#c2477f", "#8b6bd1", "#b59a1f")
 _GREY = "#858c96"
-_LEFT, _TOP, _WIDTH, _HEIGHT = 64, 26, 270, 150
-_RIGHT = _LEFT + _WIDTH + 30
-SVG_SIZE = (_RIGHT + _WIDTH + 6, _TOP + _HEIGHT + 24)
+# One panel stands above the other, so that a phone shows both at their full size.
+_LEFT, _TOP, _WIDTH, _HEIGHT = 58, 38, 286, 110
+_LOWER, _LOWER_HEIGHT = _TOP + _HEIGHT + 28, 132
+_LEGEND_LETTERS = 48
+SVG_SIZE = (_LEFT + _WIDTH + 6, _LOWER + _LOWER_HEIGHT + 22)
 
 
 def comparison_svg(comparison: Comparison) -> str | None:
@@ -37,13 +39,17 @@ def _samples(comparison: Comparison) -> Iterator[str]:
     low, high = times.min(), times.max()
     rows = np.rint(_TOP + 4 + (_HEIGHT - 8) * (high - times) / (high - low or 1)).astype(int)
     columns = np.rint(np.linspace(_LEFT + 5, _LEFT + _WIDTH - 5, times.shape[1])).astype(int)
-    yield _frame(_LEFT)
-    legend = ""
+    yield _frame(_TOP, _HEIGHT)
+    legend, letters = ["", ""], 0
     for arm, heights in zip(arms, rows, strict=True):
         dots = "".join(f"M{x} {y}h0" for x, y in zip(columns, heights, strict=True))
         yield f'<path d="{dots}" stroke="{_colour(arm)}" stroke-width="4" opacity=".8"/>'
-        legend += f'<tspan fill="{_colour(arm)}">● {_plain(comparison.variants[arm])} </tspan>'
-    yield f'<text x="{_LEFT}" y="16">{legend}</text>'
+        name = comparison.variants[arm]
+        letters += len(name) + 3
+        line = 1 if letters > _LEGEND_LETTERS else 0
+        legend[line] += f'<tspan fill="{_colour(arm)}">● {_plain(name)} </tspan>'
+    for y, words in zip((_TOP - 8, _TOP - 23), filter(None, reversed(legend)), strict=False):
+        yield f'<text x="{_LEFT}" y="{y}">{words}</text>'
     yield _text(_LEFT - 4, _TOP + 9, duration(high), "end")
     yield _text(_LEFT - 4, _TOP + _HEIGHT, duration(low), "end")
     rounds = f"{times.shape[1]} rounds; time per repeat in batches of {comparison.repeats}"
@@ -58,38 +64,38 @@ def _intervals(comparison: Comparison) -> Iterator[str]:
         if t.ratio and t.low and t.high
     ]
     rows += [(_GREY, "A/A", timings[0].aa)] if timings[0].aa else []
-    yield _frame(_RIGHT)
+    yield _frame(_LOWER, _LOWER_HEIGHT)
     if not rows:
-        yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT / 2, "no verdict", "middle")
+        yield _text(_LEFT + _WIDTH / 2, _LOWER + _LOWER_HEIGHT / 2, "no verdict", "middle")
         return
     margin = math.log1p(comparison.margin)
     ends = [math.log(end) for *_, interval in rows for end in (interval.low, interval.high)]
     low, high = min(*ends, -2 * margin), max(*ends, 2 * margin)
 
     def x(log_ratio: float) -> int:
-        return round(_RIGHT + 12 + (_WIDTH - 24) * (log_ratio - low) / (high - low))
+        return round(_LEFT + 12 + (_WIDTH - 24) * (log_ratio - low) / (high - low))
 
-    band = f'x="{x(-margin)}" y="{_TOP}" width="{max(x(margin) - x(-margin), 1)}"'
-    yield f'<rect {band} height="{_HEIGHT}" opacity=".25"/>'
+    band = f'x="{x(-margin)}" y="{_LOWER}" width="{max(x(margin) - x(-margin), 1)}"'
+    yield f'<rect {band} height="{_LOWER_HEIGHT}" opacity=".25"/>'
     for index, (colour, name, interval) in enumerate(rows):
-        y = round(_TOP + _HEIGHT * (index + 0.7) / len(rows))
+        y = round(_LOWER + _LOWER_HEIGHT * (index + 0.75) / len(rows))
         start, middle, end = (x(math.log(v)) for v in (interval.low, interval.ratio, interval.high))
         yield f'<path d="M{start} {y}H{end}" stroke="{colour}" stroke-width="2"/>'
         yield f'<circle cx="{middle}" cy="{y}" r="3.5" fill="{colour}"/>'
         numbers = f"{name}: {interval.ratio:.4g} ({interval.low:.4g} to {interval.high:.4g})"
-        yield _text(_RIGHT + 6, y - 8, numbers, "start")
+        yield _text(_LEFT + 6, y - 6, numbers, "start")
     caption = (
         f"times as long as {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"
     )
-    yield _text(_RIGHT + _WIDTH / 2, _TOP + _HEIGHT + 16, caption, "middle")
+    yield _text(_LEFT + _WIDTH, _LOWER + _LOWER_HEIGHT + 16, caption, "end")
 
 
 def _colour(arm: int) -> str:
     return _COLOURS[arm % len(_COLOURS)]
 
 
-def _frame(left: int) -> str:
-    box = f'x="{left}" y="{_TOP}" width="{_WIDTH}" height="{_HEIGHT}"'
+def _frame(top: int, height: int) -> str:
+    box = f'x="{_LEFT}" y="{top}" width="{_WIDTH}" height="{height}"'
     return f'<rect {box} fill="none" stroke="{_GREY}" opacity=".5"/>'
 
 

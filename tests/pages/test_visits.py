@@ -1,41 +1,12 @@
 """Many small pages, walked through in one browser."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import gpu_evidence.api as ge
-from gpu_evidence.backends.browser.existing import visit
-from gpu_evidence.evidence.record import FAILURE_SCREENSHOT, GpuWork, Record
+from gpu_evidence.evidence.record import FAILURE_SCREENSHOT, GpuWork
 from gpu_evidence.judge.pages import page_findings
-
-DEVICE = "const device = await (await navigator.gpu.requestAdapter()).requestDevice();"
-WORK = """{
-  const encoder = device.createCommandEncoder();
-  encoder.beginComputePass().end();
-  device.queue.submit([encoder.finish()]);
-}"""
-WORKING = DEVICE + WORK
-DONE = ge.WaitUntil("window.done")
-
-
-def walk(browser, script, steps=(DONE,), *, body="", files=None, patience=20, **options):
-    files = {"index.html": f"{body}<script type=module src=main.js></script>", **(files or {})}
-    site = {name: text.encode() for name, text in {"main.js": script, **files}.items()}
-    walkthrough = ge.Walkthrough(folder="site", steps=steps, patience=patience, **options)
-    return visit(browser, site, walkthrough, lambda file: Path(file).name)
-
-
-def errors(seen):
-    return "\n".join(map(str, seen.case.errors))
-
-
-def run_of(seen):
-    assert not seen.case.errors
-    facts = {"experiment": "x", "sources": "", "scale": "quick", "backend": "chrome"}
-    record = Record(**facts, adapter=seen.adapters[0], cases=[seen.case])
-    return ge.Run(record, {f"page/{name}": data for name, data in seen.captures.items()})
+from visits import DEVICE, DONE, WORK, WORKING, errors, run_of, walk
 
 
 def faulty(name, before="", after=""):

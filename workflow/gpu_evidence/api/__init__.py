@@ -25,6 +25,7 @@ from .experiment import Experiment
 from .findings import Accept, Answer, Check, Control, Figure, Finding, Findings, Picture, Plot
 from .host import Bench, ClockedVariant, Gpu, HostVariant, Study
 from .packing import pack, unpack
+from .page_checks import page_checks
 from .pipelines import (
     BufferBinding,
     ColourTarget,
@@ -70,6 +71,7 @@ from .tolerances import Tolerance, relative, ulps
 from .walkthrough import (
     CaptureBuffer,
     CaptureCall,
+    CaptureCanvas,
     CaptureDownload,
     CaptureScreenshot,
     CaptureText,
@@ -100,6 +102,7 @@ __all__ = [
     "Canvas",
     "CaptureBuffer",
     "CaptureCall",
+    "CaptureCanvas",
     "CaptureDownload",
     "CaptureScreenshot",
     "CaptureText",
@@ -187,6 +190,7 @@ __all__ = [
     "holds",
     "judge_pairs",
     "pack",
+    "page_checks",
     "play",
     "refuses",
     "relative",

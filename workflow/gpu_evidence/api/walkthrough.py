@@ -1,4 +1,4 @@
-"""An existing page, driven as it is: `walkthrough.py` defines a `walkthrough`.
+"""An existing page, driven as it is: `experiment.py` or `walkthrough.py` defines a `walkthrough`.
 
 Selectors are CSS. A wait or a capture takes only what the page wrote after the last action, such
 as a `Click`, so the previous step's "PASS" never counts.
@@ -14,6 +14,22 @@ import numpy as np
 from .located import Located
 from .resources import Array
 from .results import Reference
+
+VIEWPORT = (1280, 720)
+SECOND_VISIT = ":again"
+"""Ends the name of what a second visit captured."""
+
+
+@dataclass(frozen=True)
+class AdvanceFrames(Located):
+    """`Frames(count)`: lets that many animation frames pass, each a sixtieth of a second."""
+
+    count: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.count < 1:
+            raise ValueError(f"Frames takes a count of 1 or more, not {self.count}")
 
 
 @dataclass(frozen=True)
@@ -168,6 +184,20 @@ class CaptureTexture(Located):
     infinities: bool = False
 
 
+@dataclass(frozen=True)
+class CaptureCanvas(Located):
+    """What WebGPU last drew into a canvas, straight from the GPU, as (height, width, 4) RGBA.
+
+    `index` chooses among the selected canvases that it drew into, in the order of the document.
+    """
+
+    name: str
+    selector: str = "canvas"
+    index: int = 0
+    infinities: bool = False
+
+
+GpuCapture = CaptureBuffer | CaptureTexture | CaptureCanvas
 PageInput = Click | Select | Type | Press | Slide | Drag
 PageAction = PageInput | CaptureCall
 PageStep = (
@@ -178,8 +208,8 @@ PageStep = (
     | CaptureValue
     | CaptureDownload
     | CaptureScreenshot
-    | CaptureBuffer
-    | CaptureTexture
+    | GpuCapture
+    | AdvanceFrames
 )
 
 
@@ -189,7 +219,9 @@ class Walkthrough:
 
     `files` makes more files from the reference, which are served beside them. New text that matches
     the regular expression `fails_on[selector]` stops the run at once. `patience` is the time for
-    one step, in seconds. With `timed`, the page runs alone on the machine.
+    one step, in seconds. With `timed`, the page keeps the real clock and runs alone on the machine.
+    `twice` asks for a second visit; by default there is one if frames are counted or a canvas is
+    captured.
 
     An error whose "Kind: message" matches a regular expression in `expected_errors` does not fail
     the run. `cdn` maps the start of an outside address to a folder or a file inside `folder`.
@@ -204,6 +236,8 @@ class Walkthrough:
     timed: bool = False
     expected_errors: Sequence[str] = ()
     cdn: Mapping[str, str] | None = None
+    viewport: tuple[int, int] = VIEWPORT
+    twice: bool | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.expected_errors, str):
@@ -215,9 +249,19 @@ class Walkthrough:
                 raise ValueError(f"cdn: {address!r} does not start with https:// or http://")
             if posixpath.normpath(copy).startswith(("/", "..")):
                 raise ValueError(f"cdn: {copy!r} is not inside {self.folder!r}; link it into there")
+        if len(self.viewport) != 2 or not all(type(n) is int and n > 0 for n in self.viewport):
+            raise ValueError(f"viewport is (width, height) in whole pixels, not {self.viewport}")
         for step in self.steps:
             if not isinstance(step, PageStep):
                 raise TypeError(f"a walkthrough cannot take the step {step!r}")
+
+    @property
+    def visits_twice(self) -> bool:
+        if self.twice is not None:
+            return self.twice
+        return not self.timed and any(
+            isinstance(step, AdvanceFrames | CaptureCanvas) for step in self.steps
+        )
 
     def local_copy(self, address: str) -> str | None:
         """The file that stands for an outside address, by the longest match in `cdn`."""

@@ -47,7 +47,7 @@ class Backend:
     def can_measure(self, folder: "ExperimentFolder") -> bool:
         if self.study:
             return folder.has(f"{self.study}.py")
-        return self.is_browser or not folder.has("walkthrough.py")
+        return self.is_browser or not folder.walkthrough_module
 
 
 def _gpu(settings: "Settings") -> object:

@@ -16,6 +16,7 @@ import msgspec
 import numpy as np
 
 from .. import api as ge
+from ..api.walkthrough import VIEWPORT
 from ..errors import SetupError
 from ..experiment.build import Build, build
 from ..experiment.folder import ExperimentFolder, without_line_ends
@@ -103,10 +104,13 @@ def program_digest(built: Build) -> str:
         for n, data in built.public_page.items()
     }
     fails_on = sorted((walkthrough.fails_on or {}).items())
-    parts = [list(walkthrough.steps), walkthrough.entry, fails_on, sorted(files.items())]
+    parts: list[object] = [list(walkthrough.steps), walkthrough.entry]
+    parts += [fails_on, sorted(files.items())]
     # Left out when unused, so that stored runs of such walkthroughs stay current.
     if walkthrough.expected_errors or walkthrough.cdn:
         parts += [sorted(walkthrough.expected_errors), sorted((walkthrough.cdn or {}).items())]
+    if walkthrough.viewport != VIEWPORT or walkthrough.visits_twice:
+        parts += [list(walkthrough.viewport), walkthrough.visits_twice, walkthrough.timed]
     return digest(*parts)
 
 

@@ -7,7 +7,7 @@ from .. import api as ge
 from ..errors import SetupError
 from ..program.compiler import compile_plan
 from ..program.schema import Program
-from .loader import LoadedExperiment, explained, load
+from .loader import LoadedExperiment, explained, load_walkthrough
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,12 @@ class Build:
 def build(experiment: LoadedExperiment, reference: ge.Reference, *, timed: bool = True) -> Build:
     """Without `timed`, each compared variant runs once."""
     folder, plan = experiment.folder, experiment.definition.plan
-    if folder and folder.has("walkthrough.py"):
-        walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
-        return Build(experiment, reference, None, walkthrough)
+    if folder and folder.walkthrough_module:
+        return Build(experiment, reference, None, load_walkthrough(folder))
     if not plan:
         raise SetupError(f"{experiment.name} needs a `plan`, or a walkthrough.py for its own page")
+    if experiment.definition.judge is ge.page_checks:
+        raise SetupError(f"{experiment.name} needs a `judge` for its plan")
     with explained(folder):
         program = compile_plan(
             plan(reference), experiment.name, reference.scale, experiment.root, timed=timed

@@ -16,6 +16,7 @@ NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 # These describe or display a result and cannot shape a record.
 PRESENTATION = ("README.md", "published.json", "view.js")
+_WALKTHROUGH = re.compile(rb"^walkthrough *(:.*)?=", re.MULTILINE)
 _HIDDEN = re.compile(r"^\.|^__pycache__$|~$")
 
 
@@ -48,6 +49,14 @@ class ExperimentFolder:
     def everything(self) -> str:
         """The same, with the files that only describe or display a result."""
         return digest(self.sources, *map(self.extra_hash, PRESENTATION))
+
+    @cached_property
+    def walkthrough_module(self) -> str | None:
+        """The module that defines `walkthrough`, if the experiment is about an existing page."""
+        if self.has("walkthrough.py"):
+            return "walkthrough"
+        file = self.path / "experiment.py"
+        return "experiment" if file.is_file() and _WALKTHROUGH.search(file.read_bytes()) else None
 
     def relative(self, file: Path | str) -> str:
         return Path(os.path.relpath(file, self.path.parent)).as_posix()

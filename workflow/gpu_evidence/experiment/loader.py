@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import TypeVar
 
 from .. import api as ge
@@ -65,8 +65,17 @@ class LoadedExperiment:
 
 
 def load_experiment(folder: ExperimentFolder) -> LoadedExperiment:
+    # A judge that is defined but not handed to an `Experiment` must not be passed over.
+    names = vars(_import(folder, "experiment"))
+    if folder.walkthrough_module == "experiment" and not {"experiment", "judge"} & names.keys():
+        return LoadedExperiment(folder.name, ge.Experiment(), folder)
     definition = load(folder, "experiment", "experiment", ge.Experiment)
     return LoadedExperiment(folder.name, definition, folder)
+
+
+def load_walkthrough(folder: ExperimentFolder) -> ge.Walkthrough:
+    assert folder.walkthrough_module
+    return load(folder, folder.walkthrough_module, "walkthrough", ge.Walkthrough)
 
 
 def forget_experiments() -> None:
@@ -77,6 +86,14 @@ def forget_experiments() -> None:
 
 
 def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definition]) -> Definition:
+    definition = getattr(_import(folder, file), variable, None)
+    if not isinstance(definition, kind):
+        expected = f"{variable} = ge.{kind.__name__}(...)"
+        raise SetupError(f"{folder.name}/{file}.py must define `{expected}`")
+    return definition
+
+
+def _import(folder: ExperimentFolder, file: str) -> ModuleType:
     """The folder of experiments becomes a package, so relative imports reach shared files."""
     root = str(folder.path.parent)
     package = PACKAGE + digest(root)[:8]
@@ -85,12 +102,7 @@ def load(folder: ExperimentFolder, file: str, variable: str, kind: type[Definiti
         spec.submodule_search_locations = [root]
         sys.modules[package] = module_from_spec(spec)
     with explained(folder):
-        module = importlib.import_module(f"{package}.{folder.name}.{file}")
-    definition = getattr(module, variable, None)
-    if not isinstance(definition, kind):
-        expected = f"{variable} = ge.{kind.__name__}(...)"
-        raise SetupError(f"{folder.name}/{file}.py must define `{expected}`")
-    return definition
+        return importlib.import_module(f"{package}.{folder.name}.{file}")
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def site_files(
     private: bool = True,
 ) -> dict[str, bytes]:
     """Without `private`, only the files that may be published though the page never loads them."""
-    place = f"{folder.name}/walkthrough.py"
+    place = f"{folder.name}/{folder.walkthrough_module}.py"
     source = site_folder(folder, walkthrough)
     listing = list_site(source)
     files = listing.public | listing.private

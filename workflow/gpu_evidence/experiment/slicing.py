@@ -38,17 +38,19 @@ class Code:
 
 
 def reference_code(folder: ExperimentFolder) -> Code:
-    return _Slice(folder, ("plan", *_JUDGES)).of({"experiment.py": "experiment"})
+    return _Slice(folder, ("plan", *_JUDGES)).of([("experiment.py", "experiment")])
 
 
 def program_code(folder: ExperimentFolder) -> Code:
     """The reference, and the plan or the walkthrough."""
-    entries = {"experiment.py": "experiment", "walkthrough.py": "walkthrough"}
+    entries = [("experiment.py", "experiment")]
+    if folder.walkthrough_module:
+        entries.append((f"{folder.walkthrough_module}.py", "walkthrough"))
     return _Slice(folder, _JUDGES).of(entries)
 
 
 def study_code(folder: ExperimentFolder, study: str) -> Code:
-    return _Slice(folder, _JUDGES).of({f"{study}.py": "study"})
+    return _Slice(folder, _JUDGES).of([(f"{study}.py", "study")])
 
 
 class _Slice:
@@ -61,10 +63,10 @@ class _Slice:
         self._pending: list[tuple[Path, ast.stmt]] = []
         self._packages: set[str] = set()
 
-    def of(self, entries: dict[str, str]) -> Code:
+    def of(self, entries: list[tuple[str, str]]) -> Code:
         if self._folder.has("__init__.py"):
             self._enter(self._folder.path / "__init__.py")
-        for name, variable in entries.items():
+        for name, variable in entries:
             if self._folder.has(name):
                 self._use(self._folder.path / name, variable)
         while self._pending:

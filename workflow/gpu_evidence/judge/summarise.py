@@ -95,7 +95,7 @@ def judge_of(experiment: LoadedExperiment, run: ge.Run) -> Judge:
     if folder and study:
         return load(folder, study, "study", ge.Study).judge
     judge = experiment.definition.judge
-    if folder and folder.has("walkthrough.py"):
+    if folder and folder.walkthrough_module:
         return lambda reference, run: page_findings(judge, reference, run)
     return judge
 

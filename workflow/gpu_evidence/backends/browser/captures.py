@@ -2,12 +2,13 @@
 
 import base64
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ... import api as ge
-from .observer import Realm, ask
+from ...api.walkthrough import GpuCapture
+from .observer import Observer, Realm, ask
 
 _COLOUR_FORMAT = re.compile(r"(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)(-srgb)?")
 _NUMBER_KINDS = {"unorm": "u", "uint": "u", "snorm": "i", "sint": "i", "float": "f"}
@@ -27,22 +28,57 @@ class Unreadable(Exception):
     """A capture cannot be had in the form that was asked for."""
 
 
+class Resource(NamedTuple):
+    """A buffer, a texture or a canvas. `place` counts among its realm's with that label."""
+
+    realm: Realm
+    kind: str
+    label: str
+    place: int
+    described: dict[str, Any]
+
+
 def typed_array(packed: dict[str, Any]) -> ge.Array:
     """An `ArrayBuffer` or a `DataView` gives bytes."""
     named = re.search(r"(Float|Int|Uint)\d+", packed["type"])
     return np.frombuffer(base64.b64decode(packed["base64"]), named[0].lower() if named else "u1")
 
 
-def read_buffer(realm: Realm, index: int, step: ge.CaptureBuffer) -> ge.Array:
-    data = typed_array(ask(realm, "readBuffer", step.label, index))
+def find_resources(observer: Observer, step: GpuCapture) -> list[Resource]:
+    """All that the step might mean, or none while one of them is mapped."""
+    if isinstance(step, ge.CaptureCanvas):
+        kind, labels = "Canvas", _canvas_names(observer, step.selector)
+    else:
+        kind, labels = "Buffer" if isinstance(step, ge.CaptureBuffer) else "Texture", [step.label]
+    found = [
+        Resource(realm, kind, label, *each)
+        for label in labels
+        for realm, some in observer.ask_all("describe", kind, label)
+        for each in enumerate(some)
+    ]
+    return [] if any(resource.described["mapped"] for resource in found) else found
+
+
+def read_resource(found: Resource, step: GpuCapture) -> ge.Array:
+    if isinstance(step, ge.CaptureBuffer):
+        return read_buffer(found, step)
+    return read_texture(found, step.mip_level if isinstance(step, ge.CaptureTexture) else 0)
+
+
+def _canvas_names(observer: Observer, selector: str) -> list[str]:
+    naming = "(elements) => globalThis.gpuEvidence?.nameCanvases(elements) ?? []"
+    return [n for frame in observer.frames for n in frame.locator(selector).evaluate_all(naming)]
+
+
+def read_buffer(found: Resource, step: ge.CaptureBuffer) -> ge.Array:
+    data = typed_array(ask(found.realm, "readBuffer", found.label, found.place))
     if data.size % np.dtype(step.dtype).itemsize:
         raise Unreadable(f"its {data.size} bytes are not a whole number of {step.dtype}")
     return data.view(step.dtype)
 
 
-def read_texture(
-    realm: Realm, index: int, step: ge.CaptureTexture, described: dict[str, Any]
-) -> ge.Array:
+def read_texture(found: Resource, mip_level: int) -> ge.Array:
+    realm, kind, label, index, described = found
     texture_format = described["format"]
     if described["samples"] > 1:
         raise Unreadable("WebGPU does not copy a multisampled texture. Capture its resolve target")
@@ -54,7 +90,7 @@ def read_texture(
     else:
         raise Unreadable(f"the texels of {texture_format} cannot be copied out")
     texel_bytes = channels * np.dtype(dtype).itemsize
-    read = ask(realm, "readTexture", step.label, index, step.mip_level, aspect, texel_bytes)
+    read = ask(realm, "readTexture", kind, label, index, mip_level, aspect, texel_bytes)
     layers, height, width = read["shape"]
     rows = typed_array(read).view(dtype).reshape(layers, height, -1, channels)
     texels = rows[:, :, :width]

@@ -12,6 +12,7 @@ import msgspec
 from playwright.sync_api import Browser, Error, Page, Route
 
 from ... import api as ge
+from ...api.walkthrough import SECOND_VISIT
 from ...errors import SetupError
 from ...evidence.arrays import Arrays
 from ...evidence.record import (
@@ -24,7 +25,7 @@ from ...evidence.record import (
     Record,
 )
 from ...experiment.folder import ExperimentFolder
-from ...experiment.loader import load
+from ...experiment.loader import load_walkthrough
 from ...experiment.site import entry_file
 from ...experiment.site_listing import SITE
 from ...paths import LIBRARY
@@ -72,9 +73,14 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
     folder, settings = ExperimentFolder(assignment.folder), assignment.settings
     inside = (name for name in assignment.page if name.startswith(f"{SITE}/"))
     site = _Site({name.removeprefix(f"{SITE}/"): assignment.page[name] for name in inside})
-    walkthrough = load(folder, "walkthrough", "walkthrough", ge.Walkthrough)
+    walkthrough = load_walkthrough(folder)
     with launch(settings) as chrome:
-        seen = visit(chrome.browser, site, walkthrough, folder.relative)
+        # Isolation also sharpens the CPU's clock, which `clock=coarse` means to leave as it is.
+        isolated = settings.clock == "fine" or not walkthrough.timed
+        look = partial(visit, chrome.browser, site, walkthrough, folder.relative, isolated=isolated)
+        seen = look()
+        if walkthrough.visits_twice and not seen.case.errors:
+            add_second_visit(seen, look())
         adapter, *others = seen.adapters or [_adapter_on_offer(chrome.browser)]
         if any(other != adapter for other in others):
             raise SetupError("the page used more than one adapter, so no target can name it")
@@ -93,16 +99,37 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
     return record, {f"{WALKTHROUGH_CASE}/{name}": data for name, data in seen.captures.items()}
 
 
+def add_second_visit(first: Visit, second: Visit) -> None:
+    """Keeps its errors, and those of its captures that do not rest on the page's word."""
+    case = first.case
+    case.errors, case.console = second.case.errors, second.case.console
+    for name, data in second.captures.items():
+        if name == FAILURE_SCREENSHOT:
+            first.captures[name] = data
+        elif data.ndim > 1 or name in second.case.read_from_gpu:
+            first.captures[name + SECOND_VISIT] = data
+    case.read_from_gpu += [name + SECOND_VISIT for name in second.case.read_from_gpu]
+    case.infinities += [name + SECOND_VISIT for name in second.case.infinities]
+
+
 def visit(
     browser: Browser,
     site: Mapping[str, bytes],
     walkthrough: ge.Walkthrough,
     name_file: Callable[[str], str],
+    *,
+    isolated: bool = True,
 ) -> Visit:
     """Serves the site and takes the steps. `name_file` shortens the path of a step's source."""
     for_workers = partial(worker_with, realm_script(walkthrough))
     markup = site[entry_file(walkthrough)].decode("utf-8", "replace")
-    with serving(site, for_workers=for_workers) as address, browser.new_context() as context:
+    width, height = walkthrough.viewport
+    with (
+        serving(site, for_workers=for_workers, isolated=isolated) as address,
+        browser.new_context(
+            viewport={"width": width, "height": height}, timezone_id="UTC"
+        ) as context,
+    ):
         observer = Observer(context, walkthrough.expected_errors)
         context.set_default_timeout(1000 * walkthrough.patience)
         context.add_init_script(window_script(walkthrough, markup))
@@ -156,6 +183,7 @@ def _stand_in_for_cdn(
         cause = f"is mapped to {name}, which the folder lacks"
     else:
         headers = {"Access-Control-Allow-Origin": "*", "Content-Type": content_type(name)}
+        headers["Cross-Origin-Resource-Policy"] = "cross-origin"
         return route.fulfill(body=content, headers=headers)
     observer.note(GpuError("RequestFailed", f"{url} {cause}"))
     return route.abort()

@@ -11,7 +11,16 @@ MARKER = "gpu-evidence:"
 """Starts a line on the console that is meant for the driver."""
 
 _MODULES = Path(__file__).with_name("injected")
-_EVERYWHERE = ["hooks.js", "workers.js", "gpu_watch.js", "gpu_read.js"]
+_EVERYWHERE = [
+    "hooks.js",
+    "workers.js",
+    "chance.js",
+    "gpu_watch.js",
+    "gpu_read.js",
+    "canvases.js",
+    "pending.js",
+    "clock.js",
+]
 # What has to stay at the top of a script. It is written for Python and JavaScript alike.
 _OPENING = r"""^(#!.*)?((\s|//.*\n|/\*([^*]|\*(?!/))*\*/)*["']use strict["'])?"""
 
@@ -21,7 +30,13 @@ def realm_script(walkthrough: ge.Walkthrough) -> str:
         "Buffer": [s.label for s in walkthrough.steps if isinstance(s, ge.CaptureBuffer)],
         "Texture": [s.label for s in walkthrough.steps if isinstance(s, ge.CaptureTexture)],
     }
-    settings = {"marker": MARKER, "opening": _OPENING, "labels": labels, "timed": walkthrough.timed}
+    settings = {
+        "marker": MARKER,
+        "opening": _OPENING,
+        "labels": labels,
+        "canvases": any(isinstance(step, ge.CaptureCanvas) for step in walkthrough.steps),
+        "timed": walkthrough.timed,
+    }
     modules = [LIBRARY / "page/player/identity.js", *(_MODULES / name for name in _EVERYWHERE)]
     return _joined(modules, settings, unless="globalThis.gpuEvidence")
 
@@ -47,6 +62,6 @@ def worker_with(script: str, source: bytes) -> bytes:
 def _joined(modules: list[Path], settings: object, unless: str) -> str:
     """One classic script, because a module would run after the page's own."""
     code = "\n".join(module.read_text("utf-8") for module in modules)
-    code = re.sub(r"^(import .*|export )", "", code, flags=re.MULTILINE)
+    code = re.sub(r"^(import [^;]*;|export )", "", code, flags=re.MULTILINE)
     start = f'"use strict"; if ({unless}) return; const settings = {json.dumps(settings)};'
     return f"(function install() {{ {start}\n{code}\n}})();\n"

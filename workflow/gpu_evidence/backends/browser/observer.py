@@ -27,6 +27,7 @@ class _Report(msgspec.Struct):
     adapter: Adapter | None = None
     error: GpuError | None = None
     work: _Work | None = None
+    driven: bool = False
 
 
 def ask(realm: Realm, command: str, *arguments: object) -> Any:
@@ -38,7 +39,7 @@ class Observer:
     def __init__(self, context: BrowserContext, expected_errors: Sequence[str]) -> None:
         self._context, self._patterns = context, expected_errors
         self._work: dict[str, _Work] = {}
-        self._workers_with_devices: list[Worker] = []
+        self._workers_that_draw: list[Worker] = []
         self.adapters: list[Adapter] = []
         self.problems: list[GpuError] = []
         self.expected: list[GpuError] = []
@@ -64,10 +65,13 @@ class Observer:
             render_passes=sum(work.render_passes for work in counts),
         )
 
+    @property
+    def frames(self) -> list[Frame]:
+        return [frame for page in self._context.pages for frame in page.frames if frame.url]
+
     def ask_all(self, command: str, *arguments: object) -> list[tuple[Realm, Any]]:
-        """Workers without a device are left alone: one of a thread pool may never answer."""
-        frames = (frame for page in self._context.pages for frame in page.frames if frame.url)
-        realms: list[Realm] = [*frames, *self._workers_with_devices]
+        """Workers that do not draw are left alone: one of a thread pool may never answer."""
+        realms: list[Realm] = [*self.frames, *self._workers_that_draw]
         answers = []
         for realm in realms:
             try:
@@ -86,8 +90,9 @@ class Observer:
         report = msgspec.json.decode(message.text.removeprefix(MARKER), type=_Report)
         if report.adapter:
             self.adapters.append(report.adapter)
-            if message.worker and message.worker not in self._workers_with_devices:
-                self._workers_with_devices.append(message.worker)
+        draws = report.adapter or report.driven
+        if draws and message.worker and message.worker not in self._workers_that_draw:
+            self._workers_that_draw.append(message.worker)
         if report.error:
             self.note(report.error)
         if report.work:

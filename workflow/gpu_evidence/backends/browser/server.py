@@ -23,6 +23,8 @@ _TYPES = mimetypes.MimeTypes()
 _ISOLATION = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Embedder-Policy": "require-corp",
+    # Or a sandboxed frame could not load its own scripts.
+    "Cross-Origin-Resource-Policy": "cross-origin",
 }
 
 

@@ -1,5 +1,6 @@
 """Takes the steps of a walkthrough on an open page."""
 
+import math
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -10,19 +11,20 @@ import numpy as np
 from playwright.sync_api import Download, Error, Page
 
 from ... import api as ge
-from ...api.walkthrough import PageAction, PageInput
+from ...api.walkthrough import AdvanceFrames, GpuCapture, PageAction, PageInput
 from ...errors import unknown
 from ...evidence.arrays import Arrays
 from ...evidence.record import NO_SUBMISSION
-from .captures import Unreadable, read_buffer, read_texture, typed_array
-from .observer import Observer, Realm
+from .captures import Unreadable, find_resources, read_resource, typed_array
+from .clock import FRAME_MS, RealClock, VirtualClock
+from .observer import Observer
 from .screenshots import element_screenshot
 
 Found = TypeVar("Found")
 
-_POLL_MS = 15
 _LATE_ERRORS_MS = 20
 _DRAG_MOVES = 10
+_FRAMES_TO_REDRAW = 2
 _QUOTED_CHARACTERS = 400
 # The prototype's setter, because React does not notice a value that is set on the element.
 _SLIDE = """(slider, value) => {
@@ -30,6 +32,12 @@ _SLIDE = """(slider, value) => {
   Reflect.set(HTMLInputElement.prototype, "value", value, slider);
   if (Math.abs(slider.value - value) > 1e-9) return `takes ${slider.value}, but not ${value}`;
   for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, {bubbles: true}));
+}"""
+
+_IS_UNCOVERED = """(control) => {
+  control.scrollIntoViewIfNeeded();
+  const {x, y, width, height} = control.getClientRects()[0];
+  return control.contains(control.getRootNode().elementFromPoint(x + width / 2, y + height / 2));
 }"""
 
 
@@ -40,6 +48,10 @@ class Stopped(Exception):
 class Walker:
     def __init__(self, page: Page, walkthrough: ge.Walkthrough, observer: Observer) -> None:
         self._page, self._walkthrough, self._observer = page, walkthrough, observer
+        self.clock = RealClock(page, observer)
+        if not walkthrough.timed:
+            self.clock = VirtualClock(page, observer, walkthrough.patience)
+        self._frames_at_action = 0
         self._downloads: list[Download] = []
         self._downloaded: dict[bytes, str] = {}
         self.captures: Arrays = {}
@@ -53,11 +65,17 @@ class Walker:
     def take(self, step: ge.PageStep, following: Sequence[ge.PageStep]) -> None:
         if isinstance(step, PageInput):
             # What the page writes until the control is usable belongs to the step before.
+            self.clock.rest()
             if step.selector:
                 self._wait_for_control(step.selector)
+            if isinstance(step, ge.Click):
+                self._wait_until_uncovered(step.selector)
             self._before_action(following)
             self._operate(step)
+            self.clock.stir()
         match step:
+            case AdvanceFrames(count):
+                self._advance(count, following)
             case ge.WaitForText(selector, text):
                 self._wait_for_text(selector, text)
             case ge.WaitUntil(expression):
@@ -78,12 +96,15 @@ class Walker:
             case ge.CaptureCall():
                 self._before_action(following)
                 self._call(step)
+                self.clock.stir()
             case ge.CaptureDownload():
                 self._download(step)
             case ge.CaptureScreenshot(name, selector):
                 self._wait_for_work(following)
+                shown = self._page.locator(selector).first
+                self._wait(shown.is_visible, f"{selector} did not become visible")
                 self.captures[name] = element_screenshot(self._page, selector)
-            case ge.CaptureBuffer() | ge.CaptureTexture():
+            case ge.CaptureBuffer() | ge.CaptureTexture() | ge.CaptureCanvas():
                 self._wait_for_work(following)
                 self._read_from_gpu(step)
 
@@ -97,6 +118,7 @@ class Walker:
                     raise Stopped(f"the page says in {selector}: {line[:_QUOTED_CHARACTERS]}")
 
     def finish(self) -> None:
+        self.clock.rest()
         self._settle()
         self.check_page()
         if blind := self.witness("neverSeen"):
@@ -116,7 +138,7 @@ class Walker:
             case ge.Press(key, selector, seconds):
                 if selector:
                     page.focus(selector)
-                page.keyboard.press(key, delay=1000 * seconds)
+                self._hold(key, seconds)
             case ge.Slide(selector, value):
                 if refusal := page.locator(selector).first.evaluate(_SLIDE, value):
                     raise Stopped(f"{selector} {refusal}")
@@ -126,19 +148,53 @@ class Walker:
                 box = element.evaluate("(element) => element.getBoundingClientRect().toJSON()")
                 page.mouse.move(*_point_in(box, start))
                 page.mouse.down()
-                page.mouse.move(*_point_in(box, end), steps=_DRAG_MOVES)
+                for x, y in np.linspace(start, end, _DRAG_MOVES + 1)[1:].tolist():
+                    page.mouse.move(*_point_in(box, (x, y)))
+                    self.clock.advance()
                 page.mouse.up()
+
+    def _hold(self, key: str, seconds: float) -> None:
+        keyboard = self._page.keyboard
+        if self._walkthrough.timed or not seconds:
+            return keyboard.press(key, delay=1000 * seconds)
+        keys = re.findall(r"(.[^+]*)\+?", key)
+        for each in keys:
+            keyboard.down(each)
+        for _ in range(math.ceil(round(1000 * seconds / FRAME_MS, 6))):
+            self.clock.advance()
+        for each in reversed(keys):
+            keyboard.up(each)
+        return None
+
+    def _advance(self, count: int, following: Sequence[ge.PageStep]) -> None:
+        """The count starts with the frame in which the page first submits work."""
+        self.clock.rest()
+        before = self.clock.frames
+        self._wait_for_first_work(following)
+        for _ in range(count - (self.clock.frames > before)):
+            self.clock.advance()
+            self.check_page()
+        self.clock.rest()
 
     def _settle(self) -> None:
         self._observer.ask_all("settle")
         self._page.wait_for_timeout(_LATE_ERRORS_MS)
 
     def _wait_for_work(self, following: Sequence[ge.PageStep]) -> None:
+        self.clock.rest()
+        self._wait_for_first_work(following)
+        counts_frames = any(isinstance(step, AdvanceFrames) for step in self._walkthrough.steps)
+        if not counts_frames and self.clock.frames == self._frames_at_action:
+            for _ in range(_FRAMES_TO_REDRAW):
+                self.clock.advance()
+        self.clock.rest()
+        self._settle()
+
+    def _wait_for_first_work(self, following: Sequence[ge.PageStep]) -> None:
         """A page that is slow to start must not be captured blank."""
         may_start_later = any(isinstance(s, PageAction | ge.CaptureDownload) for s in following)
         if not (may_start_later or self._observer.expects(NO_SUBMISSION)):
             self._wait(lambda: self._observer.work.submissions, "no work reached the GPU")
-        self._settle()
 
     def _call(self, step: ge.CaptureCall) -> None:
         self._wait(
@@ -157,31 +213,27 @@ class Walker:
         if step.infinities:
             self.infinities += named
 
-    def _read_from_gpu(self, step: ge.CaptureBuffer | ge.CaptureTexture) -> None:
+    def _read_from_gpu(self, step: GpuCapture) -> None:
         kind = "Buffer" if isinstance(step, ge.CaptureBuffer) else "Texture"
-        what = f"the {kind.lower()} {step.label!r}"
-
-        def unmapped() -> list[tuple[Realm, int, dict[str, Any]]]:
-            answers = self._observer.ask_all("describe", kind, step.label)
-            found = [(realm, *each) for realm, some in answers for each in enumerate(some)]
-            return [] if any(described["mapped"] for *_, described in found) else found
+        if isinstance(step, ge.CaptureCanvas):
+            what = f"the canvas {step.selector!r}"
+        else:
+            what = f"the {kind.lower()} {step.label!r}"
 
         def complaint() -> str:
+            if isinstance(step, ge.CaptureCanvas):
+                return f"WebGPU drew into no canvas that {step.selector!r} selects"
             labels = [label for _, some in self._observer.ask_all("labels", kind) for label in some]
             if step.label in labels:
                 return f"{what} is destroyed or stays mapped, and was not to be had"
             return f"{unknown(kind.lower(), step.label, labels)} None came"
 
-        found = self._wait(unmapped, complaint)
+        found = self._wait(lambda: find_resources(self._observer, step), complaint)
         index = step.index or 0
         if (step.index is None and len(found) > 1) or not -len(found) <= index < len(found):
             raise Stopped(f"the page has {what} {len(found)} times; choose one with index=")
-        realm, place, described = found[index]
         try:
-            if isinstance(step, ge.CaptureBuffer):
-                self.captures[step.name] = read_buffer(realm, place, step)
-            else:
-                self.captures[step.name] = read_texture(realm, place, step, described)
+            self.captures[step.name] = read_resource(found[index], step)
         except (Unreadable, Error) as error:
             raise Stopped(f"{what} cannot be read: {error}") from None
         self.read_from_gpu.append(step.name)
@@ -196,6 +248,7 @@ class Walker:
             if isinstance(step, ge.WaitUntil | ge.CaptureValue)
         ]
         self.witness("beforeAction", expressions)
+        self._frames_at_action = self.clock.frames
 
     def _wait_for_control(self, selector: str) -> None:
         control = self._page.locator(selector).first
@@ -203,6 +256,13 @@ class Walker:
             lambda: control.is_visible() and control.is_enabled(),
             f"{selector} did not become visible and enabled",
         )
+
+    def _wait_until_uncovered(self, selector: str) -> None:
+        """A loading screen goes away only as time passes. Playwright has the last word."""
+        control, go_on = self._page.locator(selector).first, self.clock.waiting()
+        end = time.monotonic() + self._walkthrough.patience / 2
+        while not control.evaluate(_IS_UNCOVERED) and time.monotonic() < end:
+            go_on()
 
     def _wait_for_text(self, selector: str, wanted: str) -> None:
         def written() -> bool:
@@ -224,7 +284,7 @@ class Walker:
 
     def _wait(self, look: Callable[[], Found], complaint: str | Callable[[], str]) -> Found:
         patience = self._walkthrough.patience
-        end = time.monotonic() + patience
+        end, go_on = time.monotonic() + patience, self.clock.waiting()
         while True:
             found = look()
             self.check_page()
@@ -238,7 +298,7 @@ class Walker:
                     complaint = f"{thrown}, so {complaint}"
                 shown = self._page.inner_text("body")[-_QUOTED_CHARACTERS:]
                 raise Stopped(f"{complaint} within {patience:g} s. The page ends with: {shown}")
-            self._page.wait_for_timeout(_POLL_MS)
+            go_on()
 
     def _save(self, name: str, data: bytes) -> None:
         self.captures[name] = np.frombuffer(data, np.uint8)

@@ -72,7 +72,17 @@ async function copiedOut(resource, size, copy) {
   return mapped(staging, size).finally(() => staging.destroy());
 }
 
-const labelled = (kind, label) => [...alive[kind]].filter((found) => found.label === label);
+/** Textures of our own that stand for something else, such as a canvas. */
+const standIns = new Map();
+
+export function makeReadableAs(kind, label, texture, device) {
+  standIns.set(`${kind} ${label}`, [texture]);
+  deviceOf.set(texture, device);
+}
+
+const labelled = (kind, label) =>
+  standIns.get(`${kind} ${label}`) ??
+    [...alive[kind] ?? []].filter((found) => found.label === label);
 
 commands.labels = ([kind]) => [...labelsSeen[kind]].filter(Boolean);
 
@@ -93,8 +103,8 @@ commands.readBuffer = ([label, index]) => {
   });
 };
 
-commands.readTexture = async ([label, index, mipLevel, aspect, texelBytes]) => {
-  const texture = labelled("Texture", label)[index];
+commands.readTexture = async ([kind, label, index, mipLevel, aspect, texelBytes]) => {
+  const texture = labelled(kind, label)[index];
   const shrunk = (length) => Math.max(1, length >> mipLevel);
   const [width, height] = [shrunk(texture.width), shrunk(texture.height)];
   const layers = texture.depthOrArrayLayers;

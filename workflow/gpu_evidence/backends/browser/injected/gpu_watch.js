@@ -1,7 +1,16 @@
 // Reports the adapters that a realm gets, the work that it submits and the errors that it may hide.
 
 import { identify } from "../../../page/player/identity.js";
-import { after, commands, intercept, later, prototypeOf, report, reportError } from "./hooks.js";
+import {
+  after,
+  commands,
+  intercept,
+  later,
+  prototypeOf,
+  report,
+  reportError,
+  unhooked,
+} from "./hooks.js";
 
 const LOOK_EVERY_MS = 50;
 const [Device, Encoder] = [prototypeOf("GPUDevice"), prototypeOf("GPUCommandEncoder")];
@@ -10,6 +19,7 @@ const { pushErrorScope, popErrorScope } = Device ?? {};
 /** Each live device, with its open error scopes. */
 const scopesOf = new Map();
 const deadQueues = new WeakSet();
+const workDone = (device) => unhooked(() => device.queue.onSubmittedWorkDone());
 const noteError = (error) => reportError(error.constructor.name, error.message);
 
 function observe(owner, method, onResult) {
@@ -35,7 +45,7 @@ observe(Device, "createRenderPipelineAsync");
 /** An idle device keeps its errors back, and a realm may end before the driver asks for them. */
 function keepFlushing(device) {
   if (!scopesOf.has(device)) return;
-  device.queue.onSubmittedWorkDone().then(
+  workDone(device).then(
     () => later(keepFlushing, LOOK_EVERY_MS, device),
     () => {},
   );
@@ -151,11 +161,11 @@ for (const context of ["WebGLRenderingContext", "WebGL2RenderingContext"].map(pr
   for (const method of draws) after(context, method, noteWebGl);
 }
 
+export const queuesEmpty = () => Promise.allSettled([...scopesOf.keys()].map(workDone));
+
 /** Waits until the submitted work is done and its errors are reported. */
 commands.settle = async () => {
-  const waits = [...scopesOf.keys()]
-    .flatMap((device) => [lookIntoScopes(device), device.queue.onSubmittedWorkDone()]);
-  await Promise.allSettled(waits);
+  await Promise.allSettled([...[...scopesOf.keys()].map(lookIntoScopes), queuesEmpty()]);
   if (work.submissions) report({ work });
 };
 

@@ -1,13 +1,37 @@
 // What the other injected modules build on, in every window, frame and worker of an existing page.
 // The driver joins the modules into one function, `install`, which has its `settings` in scope.
 
-const realm = Math.random().toString(36).slice(2);
+export const realm = Math.random().toString(36).slice(2);
 const debug = console.debug.bind(console);
 export const later = setTimeout.bind(globalThis);
+
+const tasks = new MessageChannel();
+const post = tasks.port2.postMessage.bind(tasks.port2);
+const awaitingTasks = [];
+tasks.port1.onmessage = () => awaitingTasks.shift()();
+
+/** Resolves in a new task, without the delay that browsers add to timers. */
+export function nextTask() {
+  post(0);
+  return new Promise((resolve) => awaitingTasks.push(resolve));
+}
 
 /** What the driver can call in this realm. */
 export const commands = { packed };
 Object.defineProperty(globalThis, "gpuEvidence", { value: commands });
+
+let bypassed = false;
+
+/** Makes calls of our own, which no hook sees. */
+export function unhooked(act) {
+  const before = bypassed;
+  bypassed = true;
+  try {
+    return act();
+  } finally {
+    bypassed = before;
+  }
+}
 
 /**
  * Puts `around(proceed, target, parameters)` in the way of a method, if this realm has it.
@@ -17,6 +41,7 @@ export function intercept(owner, method, around) {
   const original = owner?.[method];
   if (!original) return;
   owner[method] = function (...parameters) {
+    if (bypassed) return original.apply(this, parameters);
     return around((given = parameters) => original.apply(this, given), this, parameters);
   };
 }
@@ -54,7 +79,7 @@ export async function packed(data) {
     ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
     : new Uint8Array(data);
   // A copy, since a Blob takes no shared memory.
-  reader.readAsDataURL(new Blob([bytes.slice()]));
+  unhooked(() => reader.readAsDataURL(new Blob([bytes.slice()])));
   await new Promise((resolve) => reader.onloadend = resolve);
   return { type: data[Symbol.toStringTag], base64: reader.result.split(",")[1] ?? "" };
 }

@@ -1,0 +1,137 @@
+"""Seeded chance, the virtual clock, canvases, and the stock judge."""
+
+import time
+
+import numpy as np
+import pytest
+
+import gpu_evidence.api as ge
+from gpu_evidence.backends.browser.existing import add_second_visit, visit
+from visits import DEVICE, DONE, WORK, WORKING, errors, run_of, walk
+
+PAINTER = f"""async function painter(canvas) {{
+  {DEVICE}
+  const context = canvas.getContext("webgpu");
+  context.configure({{device, format: "bgra8unorm"}});
+  return (...clearValue) => {{
+    const encoder = device.createCommandEncoder();
+    const view = context.getCurrentTexture().createView();
+    const colorAttachments = [{{view, clearValue, loadOp: "clear", storeOp: "store"}}];
+    encoder.beginRenderPass({{colorAttachments}}).end();
+    device.queue.submit([encoder.finish()]);
+  }};
+}}"""
+NOTES = """const notes = [];
+const note = (what) => notes.push([what, Math.random(), Date.now(), performance.now()]);
+note([crypto.randomUUID(), ...crypto.getRandomValues(new Uint8Array(2)), String(new Date())]);
+"""
+
+
+class Slow(dict):
+    """A site that is late with one file."""
+
+    late = ""
+
+    def get(self, name):
+        time.sleep(0.15 if name == self.late else 0)
+        return super().get(name)
+
+
+def test_a_page_does_the_same_however_long_its_assets_take(browser):
+    script = f"""{NOTES} {WORKING} window.notes = notes;
+    for (const name of ["one", "two"]) {{
+      new Worker("helper.js", {{name}}).onmessage = ({{data}}) => window[name] = data;
+    }}
+    const frame = (time) => {{
+      note(["frame", time, Boolean(window.one), bar.clientWidth]);
+      if (time < 20) {{
+        for (const name of "ab") fetch(name).then((r) => r.text()).then(note);
+      }} else if (time < 40) import("./c.js").then(() => note("c"));
+      requestAnimationFrame(frame);
+    }};
+    requestAnimationFrame(frame);
+    setTimeout(note, 60, "timer");"""
+    helper = f'{NOTES} fetch("a").then(() => postMessage([name, notes, crossOriginIsolated]));'
+    page = """<style>@keyframes grow { to { width: 60px } }</style>
+    <p id=bar style="width: 0; animation: grow 1s linear"><script type=module src=main.js></script>
+    """
+    texts = {"index.html": page, "main.js": script, "helper.js": helper, "c.js": "", "a": "a"}
+    site = Slow({name: text.encode() for name, text in (texts | {"b": "b"}).items()})
+    steps = [ge.Frames(4), ge.CaptureCall("seen", "[notes, one, two, [innerWidth, innerHeight]]")]
+    walkthrough = ge.Walkthrough(folder="site", steps=steps, viewport=(320, 200))
+    visits = []
+    for site.late in ("a", "c.js"):
+        visits.append(run_of(visit(browser, site, walkthrough, str))["page"].json("seen"))
+    assert visits[0] == visits[1]
+    notes, one, two, size = visits[0]
+    frames = [["frame", pytest.approx(n * 1000 / 60), True, n] for n in (1, 2, 3, 4)]
+    order = [frames[0], "a", "b", frames[1], "c", frames[2], "timer", frames[3]]
+    assert [what for what, *_ in notes[1:]] == order
+    assert len({row[1] for row in notes + one[1] + two[1]}) == len(notes) + 2
+    assert (one[0], one[2], size) == ("one", True, [320, 200])
+
+
+def test_a_page_that_lets_time_pass_by_itself_is_waited_for(browser):
+    script = f"""{WORKING}
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    cover.remove();
+    await new Promise((resolve) => go.onclick = resolve);
+    for (const start = performance.now(); performance.now() < start + 500;);
+    for (const start = Date.now(); Date.now() < start + 100;) {{
+      await new Promise(requestAnimationFrame);
+    }}
+    await go.animate({{opacity: 0}}, 50).finished;
+    const worker = new Worker(URL.createObjectURL(new Blob(["setTimeout(postMessage, 20, 1)"])));
+    worker.onmessage = () => log.textContent = "PASS";"""
+    body = '<button id=go>Go</button><p id=log><div id=cover style="position: fixed; inset: 0">'
+    steps = [ge.Click("#go"), ge.WaitForText("#log", "PASS")]
+    assert not errors(walk(browser, script, steps, body=body + "</div>"))
+
+
+def test_a_page_that_times_itself_keeps_the_real_clock(browser):
+    steps = [ge.Frames(1), ge.CaptureCall("now", "Date.now()")]
+    now = run_of(walk(browser, WORKING, steps, timed=True))["page"].json("now")
+    assert abs(now / 1000 - time.time()) < 60
+
+
+@pytest.mark.slow
+def test_a_page_that_is_never_at_rest_still_gets_its_timers(browser):
+    script = f"""{DEVICE} setTimeout(() => window.done = true, 300);
+    for (;;) {{ {WORK} await device.queue.onSubmittedWorkDone(); }}"""
+    assert not errors(walk(browser, script, [DONE, ge.Frames(3)], patience=6))
+
+
+def test_canvases_are_read_after_they_were_presented_and_from_a_worker(browser):
+    worker = f"""{PAINTER} onmessage = async ({{data}}) => {{
+      const paint = await painter(data.canvas);
+      let frames = 0;
+      const frame = () => (paint(++frames / 255, 0, 0, 1), requestAnimationFrame(frame));
+      requestAnimationFrame(frame);
+    }};"""
+    script = f"""{PAINTER} flat.getContext("2d").fillRect(0, 0, 1, 1);
+    const canvas = far.transferControlToOffscreen();
+    new Worker("worker.js").postMessage({{canvas}}, [canvas]);
+    (await painter(near))(0, 0.2, 1, 1);"""
+    body = "".join(f"<canvas id={n} width=3 height=2></canvas>" for n in ("flat", "near", "far"))
+    steps = [ge.Frames(5), ge.CaptureCanvas("near"), ge.CaptureCanvas("far", "#far")]
+    seen = walk(browser, script, steps, body=body, files={"worker.js": worker})
+    page = run_of(seen)["page"]
+    assert page["near"].tolist() == [[[0, 51, 255, 255]] * 3] * 2
+    assert page["far"].tolist() == [[[5, 0, 0, 255]] * 3] * 2
+    assert seen.case.work.submissions == 6
+
+    def failures(first, second):
+        once, again = (walked(seen, picture) for picture in (first, second))
+        add_second_visit(once, again)
+        checks = (c for c in ge.page_checks({}, run_of(once)) if isinstance(c, ge.Check))
+        return [check.name for check in checks if not check.passed]
+
+    drawn = np.concatenate([page["near"], page["far"]])
+    assert failures(drawn, drawn) == []
+    assert failures(drawn, drawn[::-1]) == ["near repeats itself"]
+    assert failures(page["near"], page["near"]) == ["near draws something"]
+
+
+def walked(seen, picture):
+    case = type(seen.case)("page", read_from_gpu=["near"])
+    return type(seen)(case, {"near": picture}, seen.adapters, False)

@@ -1,0 +1,137 @@
+// Knows what a realm is waiting for, so that no frame overtakes an asset that is still loading.
+
+import { after, intercept, later, nextTask, prototypeOf } from "./hooks.js";
+import { onHookedWorker } from "./workers.js";
+
+// A stream may never end, and a worker of a thread pool may never answer.
+const GIVE_UP_MS = 5000;
+const pending = new Set();
+/** Grows whenever the realm starts to wait for something. */
+export let started = 0;
+
+const ignore = () => {};
+const orGiveUp = (promise) =>
+  Promise.race([promise.then(ignore, ignore), new Promise((end) => later(end, GIVE_UP_MS))]);
+
+function hold(promise) {
+  const ended = promise.then(ignore, ignore).then(() => pending.delete(ended));
+  pending.add(ended);
+  started++;
+}
+
+/** Resolves once nothing is pending, and nothing new has followed from it. */
+export async function atRest() {
+  do {
+    await Promise.all(pending);
+    await nextTask();
+  } while (pending.size);
+}
+
+let lastInLine = Promise.resolve();
+
+/** Loads end in the order in which they began, each in a task of its own. */
+function inOrder(promise) {
+  const turn = lastInLine.then(() => orGiveUp(promise)).then(nextTask);
+  promise.catch(ignore);
+  lastInLine = turn;
+  hold(turn);
+  return turn.then(() => promise);
+}
+
+function held(promise, limited = (same) => same) {
+  hold(limited(promise));
+  // A promise of its own, so that a rejection which the page ignores is still reported.
+  return promise.then();
+}
+
+const eventOf = (target, types) =>
+  new Promise((resolve) => {
+    for (const type of types) target.addEventListener(type, resolve, { once: true });
+  });
+
+function watchLoads() {
+  const bodies = ["arrayBuffer", "blob", "bytes", "json", "text"];
+  const loads = [
+    [globalThis, ["fetch", "createImageBitmap"]],
+    [prototypeOf("Response"), bodies],
+    [prototypeOf("Blob"), bodies],
+    [prototypeOf("HTMLImageElement"), ["decode"]],
+    [prototypeOf("FontFace"), ["load"]],
+    [prototypeOf("ImageDecoder"), ["decode"]],
+    [WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
+  ];
+  for (const [owner, methods] of loads) {
+    for (const method of methods) intercept(owner, method, (proceed) => inOrder(proceed()));
+  }
+  const reader = prototypeOf("ReadableStreamDefaultReader");
+  intercept(reader, "read", (proceed) => held(proceed(), orGiveUp));
+
+  const until = (target, ...types) => hold(orGiveUp(eventOf(target, types)));
+  after(prototypeOf("XMLHttpRequest"), "send", (_, request) => {
+    if (request.readyState !== request.DONE) until(request, "loadend");
+  });
+  for (const method of ["readAsArrayBuffer", "readAsDataURL", "readAsText"]) {
+    after(prototypeOf("FileReader"), method, (_, file) => until(file, "loadend"));
+  }
+  if (!globalThis.document) return;
+  const source = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src");
+  after(source, "set", (_, image) => image.loading === "lazy" || until(image, "load", "error"));
+  Object.defineProperty(HTMLImageElement.prototype, "src", source);
+  if (document.readyState !== "complete") until(globalThis, "load");
+}
+
+function watchTheGpu() {
+  const waits = {
+    GPU: ["requestAdapter"],
+    GPUAdapter: ["requestDevice"],
+    GPUDevice: ["createComputePipelineAsync", "createRenderPipelineAsync", "popErrorScope"],
+    GPUShaderModule: ["getCompilationInfo"],
+    GPUBuffer: ["mapAsync"],
+    GPUQueue: ["onSubmittedWorkDone"],
+  };
+  for (const [name, methods] of Object.entries(waits)) {
+    for (const method of methods) intercept(prototypeOf(name), method, (go) => held(go()));
+  }
+}
+
+/** A worker that was started, or sent a message, is asked to say when it has dealt with that. */
+function watchWorkers() {
+  const ASK = `${settings.marker}at rest?`;
+  const ANSWER = `${settings.marker}at rest`;
+  const { postMessage } = prototypeOf("Worker") ?? {};
+  const askers = new WeakMap();
+  onHookedWorker((worker) => {
+    const answers = [];
+    const answer = () => new Promise((resolve) => answers.push(resolve));
+    const ask = () => {
+      postMessage.call(worker, ASK);
+      return answer();
+    };
+    worker.addEventListener("message", (event) => {
+      if (event.data !== ANSWER) return;
+      event.stopImmediatePropagation();
+      answers.shift()?.();
+    });
+    // Its first answer is unasked, and shows that it will keep our questions from the page.
+    const listening = answer().then(() => askers.set(worker, ask)).then(ask);
+    hold(orGiveUp(Promise.race([listening, eventOf(worker, ["error"])])));
+  });
+  after(prototypeOf("Worker"), "postMessage", (_, worker) => {
+    if (askers.has(worker)) hold(orGiveUp(askers.get(worker)()));
+  });
+  after(prototypeOf("Worker"), "terminate", (_, worker) => askers.delete(worker));
+  if (!globalThis.DedicatedWorkerGlobalScope) return;
+  const answer = self.postMessage.bind(self, ANSWER);
+  addEventListener("message", (event) => {
+    if (event.data !== ASK) return;
+    event.stopImmediatePropagation();
+    atRest().then(() => answer());
+  });
+  answer();
+}
+
+if (!settings.timed) {
+  watchLoads();
+  watchTheGpu();
+  watchWorkers();
+}

@@ -25,7 +25,7 @@ _EVERYWHERE = [
 _OPENING = r"""^(#!.*)?((\s|//.*\n|/\*([^*]|\*(?!/))*\*/)*["']use strict["'])?"""
 
 
-def realm_script(walkthrough: ge.Walkthrough) -> str:
+def realm_script(walkthrough: ge.Walkthrough, **options: object) -> str:
     labels = {
         "Buffer": [s.label for s in walkthrough.steps if isinstance(s, ge.CaptureBuffer)],
         "Texture": [s.label for s in walkthrough.steps if isinstance(s, ge.CaptureTexture)],
@@ -36,12 +36,13 @@ def realm_script(walkthrough: ge.Walkthrough) -> str:
         "labels": labels,
         "canvases": any(isinstance(step, ge.CaptureCanvas) for step in walkthrough.steps),
         "timed": walkthrough.timed,
+        **options,
     }
     modules = [LIBRARY / "page/player/identity.js", *(_MODULES / name for name in _EVERYWHERE)]
     return _joined(modules, settings, unless="globalThis.gpuEvidence")
 
 
-def window_script(walkthrough: ge.Walkthrough, markup: str) -> str:
+def window_script(walkthrough: ge.Walkthrough, markup: str, **options: object) -> str:
     """The witness of the top window, whose entry has this `markup`."""
     watched = ge.WaitForText | ge.CaptureText
     selectors = {
@@ -50,7 +51,7 @@ def window_script(walkthrough: ge.Walkthrough, markup: str) -> str:
     }
     modules = [_MODULES / "witness.js"]
     witness = _joined(modules, {"markup": markup, "selectors": selectors}, unless="self !== top")
-    return realm_script(walkthrough) + witness
+    return realm_script(walkthrough, **options) + witness
 
 
 def worker_with(script: str, source: bytes) -> bytes:

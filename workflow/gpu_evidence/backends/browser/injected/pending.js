@@ -98,19 +98,23 @@ function watchTheGpu() {
 function watchWorkers() {
   const ASK = `${settings.marker}at rest?`;
   const ANSWER = `${settings.marker}at rest`;
+  const FAREWELL = `${settings.marker}closed`;
   const { postMessage } = prototypeOf("Worker") ?? {};
-  const askers = new WeakMap();
+  const [askers, enders] = [new WeakMap(), new WeakMap()];
   onHookedWorker((worker) => {
     const answers = [];
-    const answer = () => new Promise((resolve) => answers.push(resolve));
+    const { promise: ended, resolve: end } = Promise.withResolvers();
+    enders.set(worker, end);
+    const answer = () => Promise.race([ended, new Promise((resolve) => answers.push(resolve))]);
     const ask = () => {
       postMessage.call(worker, ASK);
       return answer();
     };
     worker.addEventListener("message", (event) => {
-      if (event.data !== ANSWER) return;
+      if (event.data !== ANSWER && event.data !== FAREWELL) return;
       event.stopImmediatePropagation();
-      answers.shift()?.();
+      if (event.data === FAREWELL) end();
+      else answers.shift()?.();
     });
     // Its first answer is unasked, and shows that it will keep our questions from the page.
     const listening = answer().then(() => askers.set(worker, ask)).then(ask);
@@ -119,15 +123,16 @@ function watchWorkers() {
   after(prototypeOf("Worker"), "postMessage", (_, worker) => {
     if (askers.has(worker)) hold(orGiveUp(askers.get(worker)()));
   });
-  after(prototypeOf("Worker"), "terminate", (_, worker) => askers.delete(worker));
+  after(prototypeOf("Worker"), "terminate", (_, worker) => enders.get(worker)?.());
   if (!globalThis.DedicatedWorkerGlobalScope) return;
-  const answer = self.postMessage.bind(self, ANSWER);
+  const say = self.postMessage.bind(self);
   addEventListener("message", (event) => {
     if (event.data !== ASK) return;
     event.stopImmediatePropagation();
-    atRest().then(() => answer());
+    atRest().then(() => say(ANSWER));
   });
-  answer();
+  after(self, "close", () => say(FAREWELL));
+  say(ANSWER);
 }
 
 if (!settings.timed) {

@@ -23,6 +23,7 @@ CLOCK_STEPS_NS = (1, 32, 1_000, 65_536, 100_000)
 RUNS = 4000
 MARGIN = 0.01
 LASTING_CORRELATION = 0.8
+RING_SPREAD = 0.022
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Scenario:
     """Each variant's own, correlated from one of its samples to the next."""
     placement: float = 0
     """Drawn again for each variant whenever the buffers move."""
-    rounds: int = 60
+    ring: int = 0
+    """How many command buffers the driver uses in turn. Each has a speed of its own."""
+    rounds: int = 90
     variants: int = 2
 
 
@@ -46,6 +49,8 @@ SCENARIOS = [
     Scenario(noise=0.2, rounds=30),
     Scenario(rounds=8),
     Scenario(noise=0.005, placement=0.01),
+    Scenario(noise=0.005, ring=6),
+    Scenario(noise=0.005, ring=9),
     Scenario(noise=0.005, lasting=0.05),
     Scenario(lasting=0.05, placement=0.01),
     Scenario(noise=0.2, lasting=0.05, placement=0.01),
@@ -65,10 +70,13 @@ class SimulatedGpu:
         self._drift_per_sample = self._random.uniform(-0.1, 0.1) / (scenario.rounds * self.count)
         self._lasting = self._random.standard_normal(self.count)
         self._taken, self._previous = 0, -1
+        self._ring = 1 + RING_SPREAD * self._random.standard_normal(scenario.ring)
+        self._slot, self._slots_in_a_move = 0, self._random.integers(10)
         self.move()
 
     def move(self) -> None:
         self._places = self._scenario.placement * self._random.standard_normal(self.count + 1)
+        self._slot += self._slots_in_a_move
 
     def sample(self, arm: int, repeats: int) -> list[int]:
         random, scenario, variant = self._random, self._scenario, arm % self.count
@@ -82,6 +90,9 @@ class SimulatedGpu:
             factor *= random.uniform(1.5, 4)
         if self._taken % 3 == 0:
             factor *= 1.02
+        if scenario.ring:
+            self._slot += 1
+            factor *= self._ring[self._slot % scenario.ring]
         if variant == self._previous:
             factor *= 0.99  # Caches are warm.
         took = KERNEL_NS * self._costs[variant] * repeats * factor
@@ -124,8 +135,8 @@ def simulate(runs: int, true_ratio: float, scenario: Scenario) -> Counter[str]:
 
 
 def main() -> None:
-    given = ["clock step (ns)", "noise", "lasting noise", "placement", "rounds", "variants"]
-    rows = [[*given, "false winner", "finds 5%", "interval holds"]]
+    given = ["clock step (ns)", "noise", "lasting noise", "placement", "ring", "rounds"]
+    rows = [[*given, "variants", "false winner", "finds 5%", "interval holds"]]
     for scenario in SCENARIOS:
         runs = RUNS * 2 // scenario.variants
         equal, slower = simulate(runs, 1, scenario), simulate(runs // 4, 1.05, scenario)
@@ -133,7 +144,7 @@ def main() -> None:
         noises = (
             f"{share:.1%}" for share in (scenario.noise, scenario.lasting, scenario.placement)
         )
-        sizes = str(scenario.rounds), str(scenario.variants)
+        sizes = str(scenario.ring or ""), str(scenario.rounds), str(scenario.variants)
         rows.append([f"{scenario.step_ns:,}", *noises, *sizes, *(f"{s:.1%}" for s in shares)])
     print(markdown_table(rows))
 

@@ -234,11 +234,30 @@ def test_a_batch_is_long_enough_or_at_a_cap(kernel_ns, step, wall_factor):
 
 
 @given(st.integers(2, 9), st.integers(6, 100))
-def test_every_round_has_each_variant_once_and_none_follows_itself(variants, rounds):
+def test_every_round_has_each_variant_once_and_none_follows_itself_more_than_another(
+    variants, rounds
+):
     pace, _ = comparison_paces(variants, rounds, 0.01)
     measured = np.array(pace.order[pace.warmups :])
     assert (np.sort(measured.reshape(rounds, variants) % variants) == np.arange(variants)).all()
-    assert abs(np.sum(measured == 0) - np.sum(measured == variants)) <= 1
+    assert abs(np.sum(measured == 0) - np.sum(measured == variants)) <= 2
     blocks = np.split(np.array(pace.order) % variants, pace.moves)[1:]
     assert [len(block) // variants for block in blocks] == pace.blocks
-    assert all(a != b for block in blocks for a, b in pairwise(block))
+    if variants > 2:
+        assert all(a != b for block in blocks for a, b in pairwise(block))
+    else:
+        assert all(abs(block[::2].sum() - block[1::2].sum()) <= 1 for block in blocks)
+        again = [a for a, b in pairwise(measured % 2) if a == b]
+        assert abs(again.count(0) - again.count(1)) <= 1
+        assert not any({a, b} == {0, 2} for a, b in pairwise(measured))
+
+
+@pytest.mark.parametrize("ring", [2, 4, 6])
+@pytest.mark.parametrize("slots_in_a_move", [0, 1])
+def test_a_ring_of_slow_and_quick_command_buffers_favours_no_variant(ring, slots_in_a_move):
+    def span(arm, position):
+        slot = position + slots_in_a_move * ((position + 4) // 8)
+        return 1_000_000 + 40_000 * (slot % ring % 2)
+
+    timing = compared(span, 2_000_000).timing("a", "b")
+    assert timing.ratio == pytest.approx(1, abs=0.001)

@@ -65,7 +65,7 @@ class Bench(Protocol):
         variants: Mapping[str, HostVariant | ClockedVariant],
         *,
         margin: float = 0.01,
-        rounds: int = 60,
+        rounds: int = 90,
     ) -> None:
         """The protocol of `Compare`; outputs are saved as `<name>/<variant>/<output>`."""
 

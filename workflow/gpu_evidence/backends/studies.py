@@ -73,7 +73,7 @@ class _Bench:
         variants: Mapping[str, ge.HostVariant | ge.ClockedVariant],
         *,
         margin: float = 0.01,
-        rounds: int = 60,
+        rounds: int = 90,
     ) -> None:
         clocked = {label: _clocked(variant) for label, variant in variants.items()}
         pace, short = comparison_paces(len(clocked), rounds, margin)

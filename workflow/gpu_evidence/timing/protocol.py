@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable
+from itertools import accumulate, groupby
 
 from msgspec import Struct, field
 
@@ -14,7 +15,7 @@ BATCHING = {
     "clock_steps": CLOCK_STEPS * 1.25,
     # Under a fine clock too, a batch should reach the steady state that a coarse one forces,
     # where that is cheap.
-    "steady_ns": 2e6,
+    "steady_ns": 1e6,
     "steady_share_of_cap": 0.16,
     "most_growth": 16,
     # Of the gaps that are left between buffers when they move.
@@ -68,27 +69,56 @@ def most_repeats(passes: int) -> int:
 
 
 def _pace(variants: int, rounds: int, cap_ns: float) -> Pace:
-    """A round times each variant once, and none follows itself within a block.
-
-    In half of the rounds the first variant's place is taken by its twin, the A/A control, which is
-    the arm after the last variant. So no variant runs more often than another.
-    """
+    """A round times each variant once."""
     shuffler, blocks = random.Random(0), block_sizes(rounds)
+    sizes = [_WARMUP_ROUNDS, *blocks]
+    if variants == 2:
+        order = _two_in_turn(sizes, shuffler)
+    else:
+        order = _shuffled_rounds(variants, sizes, shuffler)
+    starts = [variants * before for before in accumulate(sizes[:-1])]
+    if variants > 1:
+        order = _with_twin(order, variants, starts[0], shuffler)
+    return Pace(order, cap_ns, starts[0], blocks, starts)
+
+
+def _shuffled_rounds(variants: int, sizes: list[int], shuffler: random.Random) -> list[int]:
+    """None follows itself within a block."""
     order: list[int] = []
-    starts = []
-    for block, size in enumerate([_WARMUP_ROUNDS, *blocks]):
-        starts.append(len(order))
+    for block, size in enumerate(sizes):
         turn = [(block + place) % variants for place in range(variants)]
         for _ in range(size):
             order += turn
             while variants > 1 and (turn := shuffler.sample(turn, variants))[0] == order[-1]:
                 pass
-    if variants > 1:
-        firsts = [position for position, arm in enumerate(order) if arm == 0]
-        for number, position in enumerate(firsts, -_WARMUP_ROUNDS):
-            if number % 4 in (1, 2):
-                order[position] = variants
-    return Pace(order, cap_ns, starts[1], blocks, starts[1:])
+    return order
+
+
+def _two_in_turn(sizes: list[int], shuffler: random.Random) -> list[int]:
+    """Each goes first in half of a block's rounds, so each is as likely to follow itself.
+
+    Strict turns would be biased. A driver takes its command buffers from a ring, and on an H100
+    some make a short kernel 4% slower than others. In a ring of six, each variant would keep three.
+    """
+    order: list[int] = []
+    for block, size in enumerate(sizes):
+        leaders = shuffler.sample([(block + place) % 2 for place in range(size)], size)
+        order += [arm for leader in leaders for arm in (leader, 1 - leader)]
+    return order
+
+
+def _with_twin(order: list[int], twin: int, warmups: int, shuffler: random.Random) -> list[int]:
+    """The A/A control takes half of the first variant's places, so none runs more than another."""
+    first_warmup = order.index(0)
+    result = [*order[:first_warmup], twin, *order[first_warmup + 1 : warmups]]
+    taken = {0: 0, twin: 0}
+    for arm, run in groupby(order[warmups:]):
+        length = len(list(run))
+        if arm == 0:
+            arm = min(shuffler.sample(list(taken), 2), key=taken.__getitem__)
+            taken[arm] += length
+        result += [arm] * length
+    return result
 
 
 def choose_repeats(

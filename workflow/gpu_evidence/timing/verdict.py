@@ -110,7 +110,7 @@ def _decided(
         paired_ratio(first, second, method.blocks) if method.paired else unpaired_ratio(*arms)
     )
     rounding = _rounding(arms, step)
-    interval = _widened(estimate, rounding * (1 + method.unvaried))
+    interval = _widened(estimate, method.unvaried, rounding)
     verdict = _verdict(interval, method.margin, estimate.is_beyond_chance(method.pairs_in_table))
     if verdict != "inconclusive":
         reason = f"interval {'inside' if verdict == 'same' else 'beyond'} the margin"
@@ -123,11 +123,9 @@ def _decided(
     timing = replace(timing, verdict=verdict, reason=reason, **asdict(interval))
     if control:
         itself = paired_ratio(*control)
-        timing = replace(
-            timing, aa=_widened(itself, _rounding(list(control), step) * (1 + method.unvaried))
-        )
-        assert timing.aa
-        if _verdict(timing.aa, method.margin, itself.is_beyond_chance()) in ("faster", "slower"):
+        aa = _widened(itself, method.unvaried, _rounding(list(control), step))
+        timing = replace(timing, aa=aa)
+        if _verdict(aa, method.margin, itself.is_beyond_chance()) in ("faster", "slower"):
             timing = replace(timing, verdict="inconclusive", reason=AA_FAILED)
     return timing
 
@@ -140,9 +138,11 @@ def _rounding(arms: list[Times], step: float) -> float:
     return math.prod(median / max(median - step, step / 2) for median in medians)
 
 
-def _widened(estimate: Estimate, factor: float) -> Interval:
-    interval = estimate.interval
-    return Interval(interval.ratio, interval.low / factor, interval.high * factor)
+def _widened(estimate: Estimate, unvaried: float, rounding: float) -> Interval:
+    """What was not varied is an independent error, so it adds in squares. Rounding is a bound."""
+    ratio, high = estimate.interval.ratio, estimate.interval.high
+    factor = math.exp(math.hypot(math.log(high / ratio), math.log1p(unvaried))) * rounding
+    return Interval(ratio, ratio / factor, ratio * factor)
 
 
 def _is_tight(interval: Interval, margin: float) -> bool:

@@ -26,6 +26,7 @@ from .findings import Accept, Answer, Check, Control, Figure, Finding, Findings,
 from .host import Bench, ClockedVariant, Gpu, HostVariant, Study
 from .packing import pack, unpack
 from .page_checks import page_checks
+from .page_comparisons import CompareCalls, ComparePages
 from .pipelines import (
     BufferBinding,
     ColourTarget,
@@ -118,6 +119,8 @@ __all__ = [
     "ColourTarget",
     "Command",
     "Compare",
+    "CompareCalls",
+    "ComparePages",
     "Comparison",
     "ComputePass",
     "ComputePipeline",

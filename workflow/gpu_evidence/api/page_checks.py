@@ -1,37 +1,57 @@
 """The stock judge of an existing page."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..evidence.record import FAILURE_SCREENSHOT, WALKTHROUGH_CASE
 from .baselines import baseline_folder, read_baseline
-from .checks import at_least, close_image, equal
+from .checks import at_least, at_most, close, close_image, equal
 from .findings import Check, Figure, Findings, Picture
 from .resources import Array
 from .results import Reference, Run
 from .shaders import experiment_folder
+from .tolerances import Tolerance, allowed_error
 from .walkthrough import SECOND_VISIT
 
 _DRAWS = "one flat colour is what a page shows when it only clears"
 _REPEATS = "chance and the clock are fixed, so a second visit has to give the same"
+_AGREES = "only variants that give the same are worth comparing; see `tolerance` and `stray`"
 _BASELINE = "one adapter draws one page alike. If the change is meant, run `gpu-evidence accept`"
 
 
-def page_checks(reference: Reference, run: Run) -> Findings:
-    """Each captured picture shows something, comes again, and equals its baseline if it has one."""
+def page_checks(
+    reference: Reference, run: Run, *, tolerance: float | Tolerance = 0, stray: float = 0
+) -> Findings:
+    """Each captured picture shows something, comes again, and equals its baseline if it has one.
+
+    Timed variants have to agree with the first to within `tolerance`, in all but the share `stray`
+    of their values.
+    """
+    pictures = captured_pictures(run)
+    for name, picture in pictures.items():
+        yield Picture(name, name, partial(_display, picture))
+    yield from picture_checks(run)
+    if run.record.made_by.is_browser:
+        yield from _matches_baseline(run, pictures)
+    for name, outputs in _variants_outputs(run).items():
+        yield from _agree(name, outputs, tolerance, stray)
+
+
+def picture_checks(run: Run) -> Iterator[Check]:
+    """What has to hold before a picture can be a baseline."""
     pictures = captured_pictures(run)
     if not pictures:
         yield from _computes(run)
     for name, picture in pictures.items():
-        yield Picture(name, name, partial(_display, picture))
         texels = picture.reshape(-1, picture.shape[-1])
         others = np.count_nonzero((texels != texels[0]).any(axis=1))
-        yield at_least(f"{name} draws something", others, 1, _DRAWS)
+        check = at_least(f"{name} draws something", others, 1, _DRAWS)
+        yield check if check.passed else replace(check, detail=f"all is {texels[0].tolist()}")
     if run.record.made_by.is_browser:
         yield from _repeats(run)
-        yield from _matches_baseline(run, pictures)
 
 
 def captured_pictures(run: Run) -> dict[str, Array]:
@@ -45,9 +65,11 @@ def _computes(run: Run) -> Iterator[Check]:
     """For a page without pictures."""
     read = (name for case in run.record.cases for name in case.read_from_gpu)
     names = [name for name in read if not name.endswith(SECOND_VISIT)]
+    for comparison, outputs in _variants_outputs(run).items():
+        names += [f"{comparison}/{v}/{name}" for v, some in outputs.items() for name in some]
     if not names:
         yield _lacking("draws something", _DRAWS, "no picture and no buffer was captured")
-    for name in names:
+    for name in dict.fromkeys(names):
         filled = np.count_nonzero(run[WALKTHROUGH_CASE][name])
         yield at_least(f"{name} holds something", filled, 1, "a buffer starts as zeros")
 
@@ -55,7 +77,8 @@ def _computes(run: Run) -> Iterator[Check]:
 def _repeats(run: Run) -> Iterator[Check]:
     page, prefix = run[WALKTHROUGH_CASE], f"{WALKTHROUGH_CASE}/"
     again = [key.removeprefix(prefix) for key in sorted(run.arrays) if key.endswith(SECOND_VISIT)]
-    if not again and not page.errors:
+    # Timed variants are each loaded afresh, and are held to one another.
+    if not (again or page.errors or _variants_outputs(run)):
         yield _lacking("repeats itself", _REPEATS, "the walkthrough needs twice=True")
     for second in again:
         name = second.removesuffix(SECOND_VISIT)
@@ -79,10 +102,55 @@ def _matches_baseline(run: Run, pictures: dict[str, Array]) -> Findings:
             yield _same(title, pictures[name], accepted[name], _BASELINE)
 
 
-def _same(name: str, actual: Array, expected: Array, reason: str) -> Check:
-    if actual.ndim == 1 or actual.shape != expected.shape:
+def _variants_outputs(run: Run) -> dict[str, dict[str, dict[str, Array]]]:
+    """By comparison, variant and capture."""
+
+    def under(prefix: str) -> dict[str, Array]:
+        names = (key.partition("/")[2] for key in sorted(run.arrays))
+        page = run[WALKTHROUGH_CASE]
+        return {name.removeprefix(prefix): page[name] for name in names if name.startswith(prefix)}
+
+    return {
+        name: {variant.name: under(f"{name}/{variant.name}/") for variant in timed.variants}
+        for case in run.record.cases
+        for name, timed in case.timed.items()
+    }
+
+
+def _agree(
+    comparison: str,
+    outputs: dict[str, dict[str, Array]],
+    tolerance: float | Tolerance,
+    stray: float,
+) -> Iterator[Check]:
+    (first, expected), *others = outputs.items()
+    for variant, actual in others:
+        for name in sorted(expected | actual):
+            title = f"{comparison}/{variant}/{name} agrees with {first}"
+            if name not in actual or name not in expected:
+                yield _lacking(title, _AGREES, "only one of them has it")
+                continue
+            ours, theirs = actual[name], expected[name]
+            check = _same(title, ours, theirs, _AGREES, tolerance)
+            if stray and not check.vacuous:
+                allowed = allowed_error(title, tolerance, ours, theirs)
+                near = (ours == theirs) | (np.abs(ours.astype(float) - theirs) <= allowed)
+                share = at_most(title, 1 - near.mean(), stray, _AGREES)
+                check = share if share.passed else replace(share, pictures=check.pictures)
+            yield check
+
+
+def _same(
+    name: str, actual: Array, expected: Array, reason: str, tolerance: float | Tolerance = 0
+) -> Check:
+    if actual.shape != expected.shape:
+        return _lacking(name, reason, f"shape {actual.shape}, expected {expected.shape}")
+    if actual.ndim > 1:
+        pictures = _stacked(actual), _stacked(expected)
+        return close_image(name, *pictures, tolerance, reason, display=_display)
+    if tolerance == 0:
         return equal(name, actual, expected, reason)
-    return close_image(name, _stacked(actual), _stacked(expected), 0, reason, display=_display)
+    return close(name, actual, expected, tolerance, reason)
 
 
 def _lacking(name: str, reason: str, detail: str) -> Check:

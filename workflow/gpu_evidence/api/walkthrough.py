@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .located import Located
+from .page_comparisons import PageComparison
 from .resources import Array
 from .results import Reference
 
@@ -210,6 +211,7 @@ PageStep = (
     | CaptureScreenshot
     | GpuCapture
     | AdvanceFrames
+    | PageComparison
 )
 
 
@@ -254,6 +256,28 @@ class Walkthrough:
         for step in self.steps:
             if not isinstance(step, PageStep):
                 raise TypeError(f"a walkthrough cannot take the step {step!r}")
+        for comparison in self.comparisons:
+            self._check_comparison(comparison)
+
+    def _check_comparison(self, comparison: PageComparison) -> None:
+        name = comparison.name
+        if self.timed:
+            raise ValueError(f"{name!r} is timed from outside the page, so leave out timed=True")
+        if sum(getattr(step, "name", None) == name for step in self.steps) > 1:
+            raise ValueError(f"the comparison {name!r} shares its name with another step")
+        if not all(isinstance(read, GpuCapture) for read in comparison.reads):
+            raise TypeError(f"the reads of {name!r} capture buffers, textures or canvases")
+        before = self.steps[: self.steps.index(comparison)]
+        captures = any(hasattr(s, "name") and not isinstance(s, PageComparison) for s in before)
+        if not (captures or any(map(comparison.call_of, comparison.variants))):
+            raise ValueError(
+                f"{name!r} needs a capture before it, such as CaptureCanvas: only variants that "
+                "are right get a verdict"
+            )
+
+    @property
+    def comparisons(self) -> list[PageComparison]:
+        return [step for step in self.steps if isinstance(step, PageComparison)]
 
     @property
     def visits_twice(self) -> bool:

@@ -25,6 +25,8 @@ class Assignment:
     """For a study or a walkthrough, whose Python the measuring process loads itself."""
     reference: Arrays = field(default_factory=dict)
     """For a study."""
+    timed: bool = True
+    """For a walkthrough. Without it, each compared variant runs once."""
 
 
 class Probed(NamedTuple):

@@ -17,6 +17,7 @@ _COMMANDS = {
     "import": "targets:import_",
     "remove": "targets:remove",
     "serve": "serve:serve",
+    "accept": "accept:accept",
     "new": "new:new",
     "doctor": "doctor:doctor",
     "verdicts": "verdicts:verdicts",

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from ..backends.table import BACKENDS, Backend
 from ..errors import unknown
@@ -59,6 +59,8 @@ class TimedVariant(Struct, frozen=True):
     bytes: int | None = None
     resets: bool = False
     unit: Text = "items"
+    spans: Annotated[int, Meta(ge=1)] | UnsetType = UNSET
+    """A page's sample is a sum over its submissions, each of which the clock has rounded."""
 
 
 class Timed(Struct, frozen=True):

@@ -17,11 +17,13 @@ class Build:
     program: Program | None
     """None if the experiment has a walkthrough of its own page."""
     walkthrough: ge.Walkthrough | None = None
+    timed: bool = True
+    """Without it, each compared variant runs once."""
 
     @property
     def takes_times(self) -> bool:
         if self.walkthrough:
-            return self.walkthrough.timed
+            return self.walkthrough.timed or bool(self.walkthrough.comparisons)
         return bool(self.program and self.program.takes_times)
 
     @cached_property
@@ -51,7 +53,7 @@ def build(experiment: LoadedExperiment, reference: ge.Reference, *, timed: bool 
     """Without `timed`, each compared variant runs once."""
     folder, plan = experiment.folder, experiment.definition.plan
     if folder and folder.walkthrough_module:
-        return Build(experiment, reference, None, load_walkthrough(folder))
+        return Build(experiment, reference, None, load_walkthrough(folder), timed)
     if not plan:
         raise SetupError(f"{experiment.name} needs a `plan`, or a walkthrough.py for its own page")
     if experiment.definition.judge is ge.page_checks:

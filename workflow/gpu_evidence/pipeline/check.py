@@ -70,6 +70,7 @@ def play_build(built: Build, settings: Settings, backends: Sequence[Backend]) ->
             page=built.page if backend.is_browser else {},
             folder=folder.path if folder else None,
             reference=dict(built.reference) if backend.study else {},
+            timed=built.timed,
         )
         for backend in backends
     ]

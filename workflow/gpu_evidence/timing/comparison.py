@@ -132,7 +132,17 @@ class Comparison:
         if self._timed.quantity in ("gpu", "host") and not self._software:
             unvaried = _WHEN_MOVED if self._timed.blocks else _WHEN_UNMOVED
         pairs = max(comb(len(self.variants), 2), 1)
-        return Method(self.margin, self._step, self._timed.blocks, True, pairs, unvaried)
+        return Method(self.margin, self._step_of_sums(), self._timed.blocks, True, pairs, unvaried)
+
+    def _step_of_sums(self) -> float | None:
+        """The step that would round the shortest sample as badly as the worst sum is rounded."""
+        counts = [variant.spans or 1 for variant in self._timed.variants]
+        if not self._step or max(counts) == 1:
+            return self._step
+        sums = [(self.spans(arm), count) for arm, count in enumerate(counts)]
+        medians = [(max(float(np.median(ns)), 1), n) for ns, n in sums if ns is not None]
+        shares = (self._step * count / median for median, count in medians)
+        return max(shares, default=0) * min(medians, default=(0, 0))[0] or self._step
 
     def _control(self) -> tuple[Times, Times] | None:
         if self._spans is None:

@@ -105,6 +105,9 @@ def _decided(
     if timing.rounds < FEWEST_PAIRS:
         return replace(timing, reason=TOO_FEW)
     step = timing.clock_step_ns or 0
+    if min(np.median(times) for times in arms) < 0.75 * step:
+        # Only a sum of rounded spans gets here, and its rounding may be all that it holds.
+        return replace(timing, reason=TOO_COARSE)
     first, second = arms
     estimate = (
         paired_ratio(first, second, method.blocks) if method.paired else unpaired_ratio(*arms)

@@ -24,6 +24,7 @@ from ...experiment.site_listing import SITE
 from ...paths import LIBRARY
 from .. import machine
 from ..assignment import Assignment
+from .comparing import add_comparisons
 from .launch import launch
 from .server import serving
 from .tab import Visit, opened
@@ -59,6 +60,8 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
         seen = look()
         if walkthrough.visits_twice and not seen.case.errors:
             add_second_visit(seen, look())
+        pacing = {"timed": assignment.timed, "quick": settings.scale == "quick"}
+        period = add_comparisons(seen, chrome.browser, site, walkthrough, folder.relative, **pacing)
         adapter, *others = seen.adapters or [_adapter_on_offer(chrome.browser)]
         if any(other != adapter for other in others):
             raise SetupError("the page used more than one adapter, so no target can name it")
@@ -71,6 +74,7 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
             adapter=chrome.confirm(adapter),
             clock=settings.clock,
             versions=chrome.versions,
+            timestamp_period_ns=period,
             hidden=seen.hidden,
             cases=[seen.case],
         )

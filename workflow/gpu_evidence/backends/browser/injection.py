@@ -20,6 +20,7 @@ _EVERYWHERE = [
     "canvases.js",
     "pending.js",
     "clock.js",
+    "stopwatch.js",
 ]
 # What has to stay at the top of a script. It is written for Python and JavaScript alike.
 _OPENING = r"""^(#!.*)?((\s|//.*\n|/\*([^*]|\*(?!/))*\*/)*["']use strict["'])?"""

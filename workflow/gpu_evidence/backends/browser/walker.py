@@ -11,6 +11,7 @@ import numpy as np
 from playwright.sync_api import Download, Error, Page
 
 from ... import api as ge
+from ...api.page_comparisons import PageComparison
 from ...api.walkthrough import AdvanceFrames, GpuCapture, PageAction, PageInput
 from ...errors import unknown
 from ...evidence.arrays import Arrays
@@ -76,20 +77,22 @@ class Walker:
         match step:
             case AdvanceFrames(count):
                 self._advance(count, following)
+            case ge.ComparePages() | ge.CompareCalls():
+                self._call_untimed(step, following)
             case ge.WaitForText(selector, text):
                 self._wait_for_text(selector, text)
             case ge.WaitUntil(expression):
-                self._wait(
+                self.wait(
                     lambda: self.witness("freshJson", _truth(expression)) == "true",
                     f"{expression} did not turn from false to true",
                 )
             case ge.CaptureText(name, selector):
-                text = self._wait(
+                text = self.wait(
                     lambda: self.witness("newText", selector), f"{selector} got no new text"
                 )
                 self._save(name, text.encode())
             case ge.CaptureValue(name, expression):
-                value = self._wait(
+                value = self.wait(
                     lambda: self.witness("freshJson", expression), f"{expression} got no new value"
                 )
                 self._save(name, value.encode())
@@ -102,7 +105,7 @@ class Walker:
             case ge.CaptureScreenshot(name, selector):
                 self._wait_for_work(following)
                 shown = self._page.locator(selector).first
-                self._wait(shown.is_visible, f"{selector} did not become visible")
+                self.wait(shown.is_visible, f"{selector} did not become visible")
                 self.captures[name] = element_screenshot(self._page, selector)
             case ge.CaptureBuffer() | ge.CaptureTexture() | ge.CaptureCanvas():
                 self._wait_for_work(following)
@@ -192,15 +195,15 @@ class Walker:
 
     def _wait_for_first_work(self, following: Sequence[ge.PageStep]) -> None:
         """A page that is slow to start must not be captured blank."""
-        may_start_later = any(isinstance(s, PageAction | ge.CaptureDownload) for s in following)
+        may_start_later = any(map(_may_start_work, following))
         if not (may_start_later or self._observer.expects(NO_SUBMISSION)):
-            self._wait(lambda: self._observer.work.submissions, "no work reached the GPU")
+            self.wait(lambda: self._observer.work.submissions, "no work reached the GPU")
 
     def _call(self, step: ge.CaptureCall) -> None:
-        self._wait(
+        self.wait(
             lambda: self.witness("startCall", [step.name, step.expression]), "no call was made"
         )
-        outcome = self._wait(lambda: self.witness("callOutcome"), f"{step.expression} did not end")
+        outcome = self.wait(lambda: self.witness("callOutcome"), f"{step.expression} did not end")
         if "thrown" in outcome:
             raise Stopped(f"{step.expression} threw {outcome['thrown']}")
         arrays = [typed_array(packed) for packed in outcome["arrays"]]
@@ -212,6 +215,12 @@ class Walker:
         self.captures |= named
         if step.infinities:
             self.infinities += named
+
+    def _call_untimed(self, step: PageComparison, following: Sequence[ge.PageStep]) -> None:
+        """The timing has tabs of its own. Here each call is made once, for its errors."""
+        for call in dict.fromkeys(filter(None, map(step.call_of, step.variants))):
+            self.take(ge.CaptureCall(step.name, f"void await ({call}\n)"), following)
+            del self.captures[step.name]
 
     def _read_from_gpu(self, step: GpuCapture) -> None:
         kind = "Buffer" if isinstance(step, ge.CaptureBuffer) else "Texture"
@@ -228,7 +237,7 @@ class Walker:
                 return f"{what} is destroyed or stays mapped, and was not to be had"
             return f"{unknown(kind.lower(), step.label, labels)} None came"
 
-        found = self._wait(lambda: find_resources(self._observer, step), complaint)
+        found = self.wait(lambda: find_resources(self._observer, step), complaint)
         index = step.index or 0
         if (step.index is None and len(found) > 1) or not -len(found) <= index < len(found):
             raise Stopped(f"the page has {what} {len(found)} times; choose one with index=")
@@ -252,7 +261,7 @@ class Walker:
 
     def _wait_for_control(self, selector: str) -> None:
         control = self._page.locator(selector).first
-        self._wait(
+        self.wait(
             lambda: control.is_visible() and control.is_enabled(),
             f"{selector} did not become visible and enabled",
         )
@@ -269,20 +278,20 @@ class Walker:
             lines = self.witness("newLines", selector)
             return bool(lines) and wanted in " ".join(added for _, added in lines)
 
-        self._wait(written, f"{selector} got no new text" + (f" with {wanted!r}" if wanted else ""))
+        self.wait(written, f"{selector} got no new text" + (f" with {wanted!r}" if wanted else ""))
 
     def _download(self, step: ge.CaptureDownload) -> None:
         self._wait_for_control(step.selector)
         self._downloads.clear()
         self._page.click(step.selector)
-        download = self._wait(lambda: self._downloads, f"{step.selector} started no download")[0]
+        download = self.wait(lambda: self._downloads, f"{step.selector} started no download")[0]
         data = download.path().read_bytes()
         if data in self._downloaded and not step.may_repeat:
             raise Stopped(f"{step.name} is the same file as {self._downloaded[data]}: it is stale")
         self._downloaded[data] = step.name
         self._save(step.name, data)
 
-    def _wait(self, look: Callable[[], Found], complaint: str | Callable[[], str]) -> Found:
+    def wait(self, look: Callable[[], Found], complaint: str | Callable[[], str]) -> Found:
         patience = self._walkthrough.patience
         end, go_on = time.monotonic() + patience, self.clock.waiting()
         while True:
@@ -302,6 +311,12 @@ class Walker:
 
     def _save(self, name: str, data: bytes) -> None:
         self.captures[name] = np.frombuffer(data, np.uint8)
+
+
+def _may_start_work(step: ge.PageStep) -> bool:
+    if isinstance(step, PageComparison):
+        return any(map(step.call_of, step.variants))
+    return isinstance(step, PageAction | ge.CaptureDownload)
 
 
 def _truth(expression: str) -> str:

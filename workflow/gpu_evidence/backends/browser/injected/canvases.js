@@ -2,6 +2,7 @@
 
 import { makeReadableAs } from "./gpu_read.js";
 import { after, commands, intercept, prototypeOf, realm, unhooked } from "./hooks.js";
+import { isTiming } from "./stopwatch.js";
 
 const names = new WeakMap();
 let named = 0;
@@ -48,7 +49,7 @@ function keepCopies() {
 }
 
 function copySoon() {
-  if (copyIsDue || !current.size) return;
+  if (copyIsDue || !current.size || isTiming()) return;
   copyIsDue = true;
   queueMicrotask(() => copyIsDue && keepCopies());
 }

@@ -10,6 +10,7 @@ const [FIRST_READINGS, FIRST_READING_MS, LATER_READING_MS] = [200, 0.005, 1];
 // A frame that is out of sight gets no paint from the browser.
 const LONGEST_PAINT_MS = 250;
 const realFrame = globalThis.requestAnimationFrame?.bind(globalThis);
+export const realNow = performance.now.bind(performance);
 const throwLater = globalThis.reportError.bind(globalThis);
 
 /** The time of the latest frame or timer, and that of the latest reading. */
@@ -136,6 +137,11 @@ commands.advance = async ([milliseconds]) => {
   if (frameCallbacks.size) await paint(runFrameCallbacks);
   await queuesEmpty();
 };
+
+export async function presented() {
+  if (realFrame && driven) await paint();
+  await queuesEmpty();
+}
 
 let seen = -1;
 

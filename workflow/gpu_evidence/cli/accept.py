@@ -1,0 +1,102 @@
+import os
+from pathlib import Path
+
+import numpy as np
+
+from .. import api as ge
+from ..api.baselines import baseline_folder, read_baseline, write_baseline
+from ..api.page_checks import captured_pictures, picture_checks
+from ..backends.table import BACKENDS
+from ..errors import SetupError, unknown
+from ..evidence.stored import open_evidence
+from ..experiment.build import build
+from ..experiment.folder import ExperimentFolder
+from ..experiment.loader import load_experiment
+from ..experiment.reference import compute_reference
+from ..judge.saved import read_run
+from ..judge.soundness import measurement_checks
+from ..pipeline.check import experiment_at, play_build
+from ..pipeline.settings import DEADLINE, Settings, read_settings
+from ..report.verdicts import printable
+from .options import EVIDENCE
+
+
+def accept(
+    name: Path,
+    /,
+    *,
+    source: Path = Path(),
+    target: tuple[str, ...] = (),
+    evidence: Path = EVIDENCE,
+    adapter: str = "auto",
+    scale: ge.Scale = "quick",
+    deadline: float = DEADLINE,
+) -> int:
+    """Take the pictures that a page draws now as its baseline on this adapter.
+
+    Parameters
+    ----------
+    name
+        The experiment, or the path of its folder.
+    source
+        The folder of experiments that holds it.
+    target
+        Take this target's pictures from the evidence, as for a GPU elsewhere. May be repeated.
+    evidence
+        The evidence that holds those targets.
+    adapter
+        hardware, software, or part of an adapter's name.
+    scale
+        The scale that the reference is given.
+    deadline
+        Seconds after which a browser that has not finished is stopped.
+    """
+    folder = experiment_at(source / name)
+    if not folder.walkthrough_module:
+        raise SetupError(f"{folder.name} has no walkthrough, and only a page has a baseline")
+    settings = read_settings({"adapter": adapter, "scale": scale, "deadline": deadline})
+    runs = _stored(folder, evidence, target) if target else _visited(folder, settings)
+    # Every run is tried, though one is refused.
+    accepted = [_take(folder, run) for run in runs]
+    return 0 if all(accepted) else 1
+
+
+def _visited(folder: ExperimentFolder, settings: Settings) -> list[ge.Run]:
+    experiment = load_experiment(folder)
+    built = build(experiment, compute_reference(experiment, settings.scale), timed=False)
+    return play_build(built, settings, [b for b in BACKENDS.values() if b.is_browser and b.module])
+
+
+def _stored(folder: ExperimentFolder, evidence: Path, targets: tuple[str, ...]) -> list[ge.Run]:
+    own = (s for s in open_evidence(evidence) if s.is_run and s.experiment == folder.name)
+    stored = {item.target: item for item in own if item.record.made_by.is_browser}
+    for target in targets:
+        if target not in stored:
+            raise SetupError(unknown("browser's target", target, stored))
+        if stored[target].summary.verdict == "outdated":
+            raise SetupError(f"the run on {target} is outdated, so it shows an older page")
+    return [read_run(stored[target].folder) for target in targets]
+
+
+def _take(folder: ExperimentFolder, run: ge.Run) -> bool:
+    """A baseline that is blank, or that the page cannot draw again, would guard nothing."""
+    pictures, title = captured_pictures(run), f"{folder.name} on {run.record.target}"
+    failed = [check for check in measurement_checks(run) if not check.passed]
+    if not failed and not pictures:
+        raise SetupError(f"{folder.name} captures no picture: add a CaptureCanvas to its steps")
+    failed = failed or [check for check in picture_checks(run) if not check.passed]
+    if failed:
+        lines = (f"  FAIL {check.name}: {check.detail}" for check in failed)
+        print(printable("\n".join([f"{title}: not accepted", *lines])))
+        return False
+    destination = baseline_folder(folder.path, run.record)
+    before = read_baseline(destination)
+    write_baseline(destination, pictures)
+    print(printable(f"{title}: accepted into {os.path.relpath(destination)}"))
+    for name in sorted(before | pictures):
+        if name not in before or name not in pictures:
+            state = "new" if name in pictures else "removed"
+        else:
+            state = "unchanged" if np.array_equal(before[name], pictures[name]) else "changed"
+        print(printable(f"  {name}: {state}"))
+    return True

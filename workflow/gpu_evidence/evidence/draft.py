@@ -9,15 +9,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import SetupError
-from ..pipeline.code_hashes import code_hash
+from ..report.stamp import MAKER, starts_with, version
 from .documents import read_json
 from .hashes import SUMS, damage, file_hash, files_in, write_sums
 from .identity import StoredReference
-from .layout import ARRAYS, REPORT, SUMMARY, check_destination, page_unit, reference_unit, unit_of
+from .layout import (
+    ARRAYS,
+    REPORT,
+    SOURCES,
+    SUMMARY,
+    check_destination,
+    experiment_of,
+    is_report,
+    is_source,
+    page_unit,
+    reference_unit,
+    unit_of,
+)
+from .source_lists import listed_in, needed_by
 from .summary import Summary
 from .swap import swap_in, workspace
-
-_REPORT_HEAD_BYTES = 400
 
 
 class File(NamedTuple):
@@ -43,10 +54,14 @@ class Draft:
         self._old = check_destination(evidence)
         self._damage = damage(evidence, self._old) if self._old else {}
         self.units: dict[str, Files] = {}
+        self.sources: Files = {}
+        """Like the report they can be made again, so a damaged one is just left out."""
         for name, sha256 in self._old.items():
+            file = File(evidence / name, sha256)
             if unit := unit_of(name):
-                file = File(evidence / name, sha256)
                 self.units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = file
+            elif is_source(name) and name not in self._damage:
+                self.sources[name.removeprefix(f"{SOURCES}/")] = file
         self._carried = set(self.units)
         self.other_references: dict[str, Path] = {}
         """By their hashes, the arrays that runs from another CPU may have been made on."""
@@ -94,7 +109,7 @@ class Draft:
     def refuse_damage(self) -> None:
         """A new hash would make a damaged file look sound, and a stray file would be lost."""
         for name, state in self._damage.items():
-            if state == "extra":
+            if state == "extra" and not self._is_from_a_merge(name):
                 raise SetupError(
                     f"{self.evidence / name} was not written by gpu-evidence. "
                     "Nothing was changed: move that file away."
@@ -112,30 +127,53 @@ class Draft:
         files = {
             f"{u}/{name}": file for u, held in self.units.items() for name, file in held.items()
         }
+        for name in needed_by(set(map(experiment_of, self.units)), self.sources):
+            files[f"{SOURCES}/{name}"] = self.sources[name]
         sums = {name: file.sha256 for name, file in files.items()}
         if self._is_current(sums):
             return
-        from ..report.html import write_report
-
         new = self.scratch / "new"
         new.mkdir()
         for name, file in files.items():
             intact = self._old.get(name) == file.sha256 and name not in self._damage
             self._place(self.evidence / name if intact else file.path, new / name, file, intact)
-        write_report(new, sums)
-        write_sums(new, sums | {REPORT: file_hash(new / REPORT)})
-        for name in (REPORT, SUMS):
-            _flush(new / name)
+        write_sums(new, sums | self._write_report(new, sums))
+        _flush(new / SUMS)
         swap_in(new, self.evidence)
         _instruct_git(self.evidence)
 
+    def _write_report(self, new: Path, sums: Mapping[str, str]) -> dict[str, str]:
+        """Draws the pages whose inputs have changed. Returns the hashes of all."""
+        from ..report.site import report_files
+
+        hashes = {}
+        for page in report_files(new, sums):
+            old, target = self.evidence / page.name, new / page.name
+            intact = page.name in self._old and page.name not in self._damage
+            if intact and starts_with(old, page.stamp):
+                hashes[page.name] = self._old[page.name]
+                self._place(old, target, File(old, hashes[page.name]), intact)
+            else:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(page.render())
+                hashes[page.name] = file_hash(target)
+                _flush(target)
+        return hashes
+
+    def _is_from_a_merge(self, name: str) -> bool:
+        """One side's list of hashes lacks the pages and the sources that the other side added."""
+        if is_source(name):
+            return name.removeprefix(f"{SOURCES}/") in listed_in(self.evidence / SOURCES)
+        file = self.evidence / name
+        return is_report(name) and file.is_file() and starts_with(file, MAKER)
+
     def _is_current(self, sums: Mapping[str, str]) -> bool:
-        if self._damage or not self._old or self._old != {**sums, REPORT: self._old[REPORT]}:
+        before = {name: sha256 for name, sha256 in self._old.items() if not is_report(name)}
+        if self._damage or not self._old or before != sums:
             return False
         if (self.evidence / SUMS).read_bytes().count(b"\n") != len(self._old):
             return False
-        with (self.evidence / REPORT).open("rb") as report:
-            return code_hash("report").encode() in report.read(_REPORT_HEAD_BYTES)
+        return starts_with(self.evidence / REPORT, version())
 
     def _place(self, source: Path, target: Path, file: File, intact: bool) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -164,9 +202,7 @@ def _instruct_git(evidence: Path) -> None:
     """Git would otherwise rewrite line ends on Windows, and ignore a page's copy of `dist/`."""
     if not any((folder / ".git").exists() for folder in evidence.parents):
         return
-    rules = {".gitattributes": b"* -text\n"}
-    if any(evidence.glob("pages/**/site")):
-        rules[".gitignore"] = b"!/pages/**\n.DS_Store\n._*\n"
+    rules = {".gitattributes": b"* -text\n", ".gitignore": b"!*\n.DS_Store\n._*\n/.publishing\n"}
     for name, text in rules.items():
         if not (evidence / name).exists():
             (evidence / name).write_bytes(text)

@@ -9,7 +9,9 @@ from pathlib import Path
 from ..errors import SetupError
 from .hashes import HOSTING_FILES, SUMS, files_in, read_sums
 
-REPORT = "index.html"
+REPORT, REPORT_PAGES, SOURCES = "index.html", "report", "sources"
+INTRODUCTION, SOURCE_LIST = "README.md", ".files.json"
+"""Under `sources/`: what the front page says, and the end of the name of an experiment's list."""
 ARRAYS, RECORD, SUMMARY, IDENTITY = "arrays.npz", "record.json", "summary.json", "identity.json"
 OWN_REFERENCE = "reference.npz"
 """Beside a run that was made on another CPU's reference, whose last bits differ from ours."""
@@ -36,8 +38,16 @@ def experiment_of(unit: str) -> str:
     return unit.split("/")[2 if unit.startswith("runs/") else 1]
 
 
+def is_report(name: str) -> bool:
+    return name == REPORT or name.startswith(f"{REPORT_PAGES}/")
+
+
+def is_source(name: str) -> bool:
+    return name.startswith(f"{SOURCES}/")
+
+
 def unit_of(name: str) -> str | None:
-    """The unit that holds a file; None for the report and for what does not belong."""
+    """The unit that holds a file; None for the report, the sources and what does not belong."""
     kind, *rest = name.split("/")
     if kind not in ("reference", "pages", "runs"):
         return None
@@ -59,7 +69,7 @@ def read_index(evidence: Path, *, merging: bool = False) -> dict[str, str]:
     if REPORT not in sums:
         raise SetupError(f"{evidence / SUMS} lists no {REPORT}, {_NOT_EVIDENCE}")
     for name in sums:
-        if name != REPORT and not unit_of(name):
+        if not (is_report(name) or is_source(name) or unit_of(name)):
             raise SetupError(f"{evidence / SUMS} lists {name}, {_NOT_EVIDENCE}")
     return sums
 

@@ -23,6 +23,7 @@ from .layout import (
 )
 from .record import Record, Scale
 from .site_files import publish_loaded_files
+from .sources import SourceCopier
 
 
 class Reconciler:
@@ -62,6 +63,7 @@ class Reconciler:
                 folder, scale = self._found[experiment_of(base)], self._head(base).scale
                 reads = self._loaded.get(base, set())
                 self.notes += publish_loaded_files(draft, folder, scale, today.identity, reads)
+        self._copy_sources()
 
     def today(self, folder: ExperimentFolder, scale: Scale) -> StoredReference | None:
         """The reference and the program as they are now. None if they cannot be built."""
@@ -69,6 +71,22 @@ class Reconciler:
         if unit not in self._today:
             self._today[unit] = self._bring_up_to_date(folder, scale, unit in self._fresh)
         return self._today[unit]
+
+    def _copy_sources(self) -> None:
+        """An experiment that could not be built keeps the sources that last ran."""
+        draft, source = self._draft, None
+        copier = SourceCopier(draft.evidence, draft.sources, draft.new_folder())
+        # Both scales are one experiment, so they read as one.
+        reads: dict[str, set[str]] = {}
+        for base, today in self._today.items():
+            folder = self._found.get(experiment_of(base))
+            if folder and today and today.identity and today.identity.files == folder.everything:
+                reads.setdefault(folder.name, set()).update(today.identity.reads)
+        for name, read in reads.items():
+            copier.copy_experiment(self._found[name], read)
+            source = self._found[name].path.parent
+        if source:
+            copier.copy_introduction(source)
 
     def _bring_up_to_date(
         self, folder: ExperimentFolder, scale: Scale, fresh: bool

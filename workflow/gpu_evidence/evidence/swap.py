@@ -12,10 +12,10 @@ import psutil
 
 from ..pipeline.locks import hold_lock
 from .hashes import HOSTING_FILES, INNER_WORKSPACE, SUMS
-from .layout import REPORT
+from .layout import REPORT, REPORT_PAGES, SOURCES
 
 _CURRENT_FOLDER, _EXCHANGE = -100, 2
-_ENTRIES = ("pages", "reference", "runs", REPORT, SUMS)
+_ENTRIES = ("pages", "reference", "runs", SOURCES, REPORT_PAGES, REPORT, SUMS)
 
 
 @contextmanager

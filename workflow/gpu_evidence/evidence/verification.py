@@ -1,8 +1,9 @@
 """Checks each summary of an evidence folder against a fresh judgement."""
 
+import hashlib
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, fields
@@ -13,13 +14,13 @@ from msgspec import to_builtins
 
 from ..errors import SetupError
 from ..experiment.folder import ExperimentFolder
-from ..pipeline.code_hashes import code_hash
+from ..report.stamp import starts_with, version
 from ..report.verdicts import failure_lines
 from .building import reference_today
 from .currency import standing
 from .identity import StoredReference
 from .judging import judge_stored_reference, judge_stored_run
-from .layout import REPORT, page_unit, reference_unit
+from .layout import REPORT, is_report, page_unit, reference_unit
 from .stored import Stored, stored_in, without_current_run
 from .summary import Summary
 from .tolerance import disagreements
@@ -44,10 +45,10 @@ class Outcome:
 
 
 def judge_again(
-    evidence: Path, names: Iterable[str], found: Mapping[str, ExperimentFolder], deadline: float
+    evidence: Path, sums: Mapping[str, str], found: Mapping[str, ExperimentFolder], deadline: float
 ) -> Outcome:
-    """`names` are the folder's files. No code in the evidence is ever run."""
-    stored, total = stored_in(evidence, names), Outcome()
+    """`sums` are the folder's hashes. No code in the evidence is ever run."""
+    stored, total = stored_in(evidence, sums), Outcome()
     groups: dict[str, list[Stored]] = {}
     for item in stored:
         groups.setdefault(item.experiment, []).append(item)
@@ -56,7 +57,7 @@ def judge_again(
             pool.submit(_verify_experiment, items, found.get(name), deadline)
             for name, items in groups.items()
         ]
-        jobs.append(pool.submit(_verify_report, evidence, stored))
+        jobs.append(pool.submit(_verify_report, evidence, sums))
         try:
             for job in jobs:
                 total.add(job.result())
@@ -195,16 +196,18 @@ def _findings(summary: Summary) -> dict[str, Any]:
     }
 
 
-def _verify_report(evidence: Path, stored: list[Stored]) -> Outcome:
-    from ..report.html import render_report
+def _verify_report(evidence: Path, sums: Mapping[str, str]) -> Outcome:
+    from ..report.site import report_files
 
-    report = (evidence / REPORT).read_bytes()
-    if code_hash("report").encode() not in report:
+    if not starts_with(evidence / REPORT, version()):
         return Outcome(
             notes=[f"{REPORT} was not checked: another version of gpu-evidence drew it."]
         )
+    shown = {name: sha256 for name, sha256 in sums.items() if is_report(name)}
     try:
-        true = report == render_report(stored)
+        pages = report_files(evidence, {n: sha for n, sha in sums.items() if n not in shown})
+        true = {page.name: hashlib.sha256(page.render()).hexdigest() for page in pages}
     except (SetupError, FileNotFoundError):
-        true = False
-    return Outcome([] if true else [f"{REPORT}: does not show what the summaries say"])
+        true = {}
+    false = sorted({name for name, _ in shown.items() ^ true.items()})
+    return Outcome([f"{name}: does not show what the summaries say" for name in false[:3]])

@@ -12,6 +12,8 @@ class Readme:
     title: str
     sections: dict[str, str]
     """Markdown by `##` heading, in lower case."""
+    opening: str = ""
+    """What stands between the title and the first of those."""
 
     @property
     def question(self) -> str:
@@ -24,10 +26,10 @@ def read_readme(folder: Path, name: str) -> Readme:
         text = path.read_text("utf-8-sig") if path.is_file() else ""
     except UnicodeError:
         raise SetupError(f"{path} is not UTF-8: save it again in that encoding") from None
-    return _parsed(text, name)
+    return parse_readme(text, name)
 
 
-def _parsed(text: str, name: str) -> Readme:
+def parse_readme(text: str, name: str) -> Readme:
     from markdown_it import MarkdownIt
 
     tokens, lines = MarkdownIt().parse(text), text.split("\n")
@@ -43,4 +45,6 @@ def _parsed(text: str, name: str) -> Readme:
         words.lower(): "\n".join(lines[span[1] : end]).strip()
         for (words, span), end in zip(parts, ends, strict=False)
     }
-    return Readme(title or name, sections)
+    end = parts[0][1][0] if parts else len(lines)
+    start = next((span[1] for tag, _, span in headings if tag == "h1" and span[0] < end), 0)
+    return Readme(title or name, sections, "\n".join(lines[start:end]).strip())

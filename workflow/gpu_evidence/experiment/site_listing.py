@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ class Listing(NamedTuple):
 
 def list_site(site: Path) -> Listing:
     listing, root = Listing({}, {}), site.resolve()
-    ignored = _ignored(root) if root.is_dir() else set()
+    ignored = ignored_in(root) if root.is_dir() else set()
     for file in files_under(site):
         real = file.resolve()
         is_public = real.is_relative_to(root) and ignored.isdisjoint((real, *real.parents))
@@ -29,8 +30,10 @@ def list_site(site: Path) -> Listing:
     return listing
 
 
-def _ignored(root: Path) -> set[Path]:
-    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"]
+def ignored_in(root: Path, only: Iterable[str] = ()) -> set[Path]:
+    """`only` limits the search to those entries of `root`."""
+    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"]
+    command += [f":(literal){name}" for name in only]
     try:
         listed = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):

@@ -15,7 +15,13 @@ _PARTS = {
     "reference": (*_PROGRAM, "evidence/building.py", "evidence/identity.py"),
     "measure": ("backends", "timing/sampling.py"),
     "judge": ("api", "evidence/judging.py", "evidence/summary.py", "judge", "timing"),
-    "report": ("report", "timing/units.py"),
+    "report": (
+        "report",
+        "experiment/readme.py",
+        "timing/sentences.py",
+        "timing/units.py",
+        "backends/table.py",
+    ),
 }
 
 

@@ -64,7 +64,7 @@ def publish(settings: Settings, judged: list[Path]) -> tuple[bool, str]:
     if any(summary.verdict == "outdated" for summary in summaries.values()):
         notes.append("An experiment changed while it was being run. Run again.")
     green = all(summary.verdict == "pass" for summary in summaries.values())
-    sound, quoted = fill_documents(evidence)
+    sound, quoted = fill_documents(evidence, Path(settings.source))
     notes = [printable(note) for note in (*reconciler.notes, *notes)]
     words = [verdict_table(summaries), *notes, *quoted, f"Report: {evidence / REPORT}"]
     return green and sound, "\n".join(words)

@@ -1,16 +1,40 @@
-"""One experiment's part of the report, arranged for the template."""
+"""What the report says about one experiment, arranged for the templates."""
 
-from collections.abc import Callable, Iterable
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from urllib.parse import quote
 
-from ..evidence.published import PublishedFigure, read_published
+from ..evidence.layout import SOURCES
+from ..evidence.source_lists import SourceList, source_list
 from ..evidence.stored import Stored
-from ..evidence.summary import CheckResult, ControlResult
+from ..evidence.summary import CheckResult, ControlResult, PictureFile, Remark
 from ..experiment.readme import Readme, read_readme
+from .code import is_code, is_shader, places_in
+from .comparisons import is_timing_plot
+from .failures import failures_in
+from .figures import FigureRow, figure_rows
+from .formatting import outcome
+from .targets import is_on_a_gpu, target_name, who
 
-Row = TypeVar("Row", CheckResult, ControlResult)
+# Anything longer is a bundle or a table, which nobody reads.
+_LONGEST_CODE_BYTES = 100_000
+_END_OF_SENTENCE = re.compile(r"(?<=[.!?]) (?=[A-Z\d])")
+
+
+class Shown(NamedTuple):
+    item: Stored
+    picture: PictureFile
+
+
+class CheckRow(NamedTuple):
+    check: CheckResult
+    results: list[tuple[CheckResult, Stored, str]]
+    """Each distinct one, with a target that has it and the names of all that do."""
 
 
 @dataclass(frozen=True)
@@ -18,87 +42,235 @@ class Chapter:
     name: str
     stored: list[Stored]
     """References first."""
+    evidence: Path
+    sums: Mapping[str, str]
 
     @cached_property
     def readme(self) -> Readme:
         return read_readme(self.stored[0].folder, self.name)
 
     @cached_property
-    def current(self) -> list[Stored]:
-        return [item for item in self.stored if item.summary.verdict != "outdated"]
-
-    @property
-    def failed(self) -> list[Stored]:
-        return [item for item in self.stored if item.summary.verdict == "fail"]
+    def sources(self) -> SourceList:
+        return source_list(self.evidence, self.sums, self.name)
 
     @cached_property
-    def ranked(self) -> list[Stored]:
-        """The passing runs; first the one that says most about a real GPU."""
-        runs = [item for item in self.current if item.is_run and item.summary.verdict == "pass"]
-        return sorted(runs, key=_weight, reverse=True)
+    def runs(self) -> list[Stored]:
+        """First the one that says most about a real GPU."""
+        return sorted((item for item in self.stored if item.is_run), key=_weight, reverse=True)
 
-    @property
-    def showcase(self) -> Stored | None:
-        return next(iter(self.ranked), None)
+    @cached_property
+    def references(self) -> list[Stored]:
+        return [item for item in self.stored if not item.is_run]
 
-    @property
-    def illustrated(self) -> list[Stored]:
-        """The reference, and the weightiest run that has pictures."""
-        drawn = [r for r in self.ranked if any(p.file.endswith(".png") for p in r.summary.pictures)]
-        references = [item for item in self.current if not item.is_run]
-        return references[:1] + drawn[:1]
+    @cached_property
+    def judged(self) -> list[Stored]:
+        items = (*self.references, *self.runs)
+        return [item for item in items if item.summary.verdict in ("pass", "fail")]
 
-    @property
-    def answer(self) -> Stored | None:
-        candidates = [self.showcase, *self.current] if self.showcase else []
-        answered = (item for item in candidates if item.summary.answer)
-        return next((item for item in answered if item.summary.verdict == "pass"), None)
+    @cached_property
+    def passed(self) -> list[Stored]:
+        return [run for run in self.runs if run.summary.verdict == "pass"]
 
-    def checks(self) -> list[tuple[list[Stored], dict[str, dict[str, CheckResult]]]]:
-        return self._tables(lambda item: item.summary.checks)
+    @cached_property
+    def failed(self) -> list[Stored]:
+        return [item for item in self.judged if item.summary.verdict == "fail"]
 
-    def controls(self) -> list[tuple[list[Stored], dict[str, dict[str, ControlResult]]]]:
-        return self._tables(lambda item: item.summary.controls)
+    @cached_property
+    def failed_before(self) -> list[Stored]:
+        return [item for item in self.stored if item.summary.failed_before]
 
-    def figures(self) -> list[tuple[str, PublishedFigure | None, list[tuple[Any, list[str]]]]]:
-        """Per id: the published figure, and each distinct value of ours with who found it."""
-        published = {figure.id: figure for figure in read_published(self.stored[0].folder)}
-        ours: dict[str, dict[str, tuple[Any, list[str]]]] = {name: {} for name in published}
-        for item in self.current:
-            for name, value in item.summary.figures.items():
-                finders = ours.setdefault(name, {}).setdefault(repr(value), (value, []))[1]
-                # Every run inherits the reference's figures, which is no second opinion.
-                if "reference" not in finders[:1] and "reference-full" not in finders[:1]:
-                    finders.append(item.target)
-        return [(name, published.get(name), list(found.values())) for name, found in ours.items()]
-
-    def _tables(
-        self, rows_of: Callable[[Stored], Iterable[Row]]
-    ) -> list[tuple[list[Stored], dict[str, dict[str, Row]]]]:
-        """Targets that face the same checks stand side by side."""
+    @cached_property
+    def failures(self) -> list[list[Stored]]:
+        """Targets that fail the same checks by the same amounts stand together."""
         groups: dict[object, list[Stored]] = {}
-        for item in self.current:
-            backend = item.record.backend if item.is_run else "reference"
-            kind = "gpu" if backend in ("chrome", "browser", "wgpu") else backend
-            groups.setdefault((kind, item.summary.scale), []).append(item)
-        tables = []
-        for columns in groups.values():
-            rows: dict[str, dict[str, Row]] = {}
-            for item in columns:
-                for row in rows_of(item):
-                    rows.setdefault(row.name, {})[item.target] = row
-            tables += [(columns, rows)] if rows else []
-        return tables
+        for item in self.failed:
+            same = tuple(failure[:3] for failure in failures_in(item.summary))
+            groups.setdefault(same, []).append(item)
+        return list(groups.values())
+
+    @cached_property
+    def answer(self) -> Stored | None:
+        """While one target fails, what the others say is no answer."""
+        if self.failed or self.failed_before or not self.passed:
+            return None
+        plain = [run for run in self.passed if not run.record.made_by.study]
+        references = [item for item in self.references if item.summary.verdict == "pass"]
+        return next((i for i in (*plain, *self.passed, *references) if i.summary.answer), None)
+
+    @cached_property
+    def studies(self) -> list[Stored]:
+        """Of each kind the weightiest, if it adds to the answer."""
+        kinds: dict[str, Stored] = {}
+        for run in self.passed if self.answer else []:
+            if run.record.made_by.study and run.summary.answer and run != self.answer:
+                kinds.setdefault(run.record.backend, run)
+        return list(kinds.values())
+
+    def other_answers(self) -> list[tuple[str, str]]:
+        """By who says them, the sentences that the answer lacks."""
+        shown = [self.answer, *self.studies] if self.answer else []
+        said = {s for item in shown for s in _END_OF_SENTENCE.split(item.summary.answer)}
+        others: dict[str, list[Stored]] = {}
+        for run in self.passed:
+            new = [s for s in _END_OF_SENTENCE.split(run.summary.answer) if s and s not in said]
+            if new:
+                others.setdefault(" ".join(new), []).append(run)
+        return [(who(runs, self.runs), text) for text, runs in others.items()]
+
+    @cached_property
+    def pictures(self) -> list[Shown]:
+        """The reference's and the weightiest run's. Those of one name stand side by side."""
+        drawn = (run for run in self.passed if _drawings(run))
+        items = [*self.references[:1], *filter(None, [next(drawn, None)])]
+        shown = [Shown(item, picture) for item in items for picture in _drawings(item)]
+        names = [each.picture.file for each in shown]
+        return sorted(shown, key=lambda each: names.index(each.picture.file))
+
+    @property
+    def cover(self) -> Shown | None:
+        for item in self.failed:
+            for failure in failures_in(item.summary):
+                if failure.pictures:
+                    return Shown(item, failure.pictures[0])
+        plots = (Shown(run, picture) for run in self.passed for picture in run.summary.pictures)
+        return next(iter(self.pictures), None) or next(plots, None)
+
+    @cached_property
+    def timed(self) -> list[Stored]:
+        return [item for item in self.judged if item.summary.timings and item.is_run] + [
+            item for item in self.references[:1] if item.summary.timings
+        ]
+
+    @cached_property
+    def check_tables(self) -> list[tuple[str, list[CheckRow]]]:
+        """Targets that face the same checks share a table."""
+        return [(title, _check_rows(items)) for title, items in self._alike().items()]
+
+    def control_rows(self) -> list[tuple[ControlResult, list[Stored], list[Stored]]]:
+        """Each with who caught it, and who did not."""
+        rows: dict[tuple[str, str], tuple[ControlResult, list[Stored], list[Stored]]] = {}
+        for item in self.judged:
+            for control in item.summary.controls:
+                _, caught, missed = rows.setdefault((control.name, control.bug), (control, [], []))
+                (caught if control.caught else missed).append(item)
+        return list(rows.values())
+
+    def remarks(self) -> list[tuple[Remark, Stored, str]]:
+        makers: dict[Remark, list[Stored]] = {}
+        for item in self.judged:
+            skipped = item.summary.skipped.items()
+            cases = (Remark("not run", f"the optional case {n} {why}") for n, why in skipped)
+            for remark in (*cases, *item.summary.remarks):
+                makers.setdefault(remark, []).append(item)
+        return [(remark, items[0], who(items, self.runs)) for remark, items in makers.items()]
+
+    def figures(self) -> list[FigureRow]:
+        return figure_rows(self.judged, self.stored[0])
+
+    def files_of(self, item: Stored) -> dict[str, str]:
+        """By the names that its messages use, the paths of the files that it ran."""
+        if item.summary.verdict == "outdated":
+            return {}
+        return self._source_names | self._recorded_shaders.get(item.unit, {})
+
+    def recorded_shaders(self, run: Stored) -> list[str]:
+        """Those of a replayed page."""
+        own = (path for path in self.files_of(run).values() if path.startswith(f"{run.unit}/"))
+        return sorted(set(own))
+
+    def links(self, shown: Collection[str]) -> dict[str, str]:
+        """Where its README's links to its files lead. `shown` are the highlighted ones."""
+        links = {}
+        for name in self.sources.files:
+            address = f"{SOURCES}/{quote(name)}"
+            relative = posixpath.relpath(name, self.name)
+            links[relative] = f"{address}.html" if name in shown else f"../{address}"
+        return links
+
+    @cached_property
+    def highlighted(self) -> set[str]:
+        """The paths of its code, and of any other file that a message points into."""
+        paths = {path for item in self.judged for path in self.files_of(item).values()}
+        paths |= set(self._source_names.values())
+        sizes = {path: (self.evidence / path).stat().st_size for path in filter(is_code, paths)}
+        shown = {path for path, size in sizes.items() if size <= _LONGEST_CODE_BYTES}
+        for item in self.judged:
+            files, messages = self.files_of(item), "\n".join(_messages(item))
+            shown.update(files[place["file"]] for place in places_in(messages, files))
+        return shown
+
+    @cached_property
+    def _source_names(self) -> dict[str, str]:
+        names = {name: f"{SOURCES}/{name}" for name in self.sources.files}
+        for own in (f"{self.name}.outside/", f"{self.name}/"):
+            names |= {n.removeprefix(own): path for n, path in names.items() if n.startswith(own)}
+        return names
+
+    @cached_property
+    def _recorded_shaders(self) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = {}
+        shaders = [path for path in self.sums if is_shader(path)]
+        for run in self.runs:
+            for path in shaders:
+                if path.startswith(f"{run.unit}/"):
+                    names = (path.removeprefix(f"{run.unit}/"), PurePosixPath(path).name)
+                    found.setdefault(run.unit, {}).update(dict.fromkeys(names, path))
+        return found
+
+    def _alike(self) -> dict[str, list[Stored]]:
+        groups: dict[str, list[Stored]] = {}
+        for item in (*self.runs, *self.references):
+            if item in self.judged and item.summary.checks:
+                if not item.is_run:
+                    title = "Of the CPU reference itself"
+                elif item.record.made_by.study:
+                    title = f"Of {target_name(item)}"
+                else:
+                    title = (
+                        "Of the runs at full scale"
+                        if item.record.scale == "full"
+                        else "Of the runs"
+                    )
+                groups.setdefault(title, []).append(item)
+        return groups
+
+
+def _check_rows(items: list[Stored]) -> list[CheckRow]:
+    results: dict[str, dict[tuple[bool, str], list[tuple[CheckResult, Stored]]]] = {}
+    for item in items:
+        for check in item.summary.checks:
+            alike = results.setdefault(check.name, {})
+            alike.setdefault((check.passed, outcome(check)), []).append((check, item))
+    rows, names = [], {tuple(items): ""}
+    for alike in results.values():
+        shown = []
+        for pairs in alike.values():
+            if (some := tuple(item for _, item in pairs)) not in names:
+                names[some] = who(some, items)
+            shown.append((*pairs[0], names[some]))
+        shown.sort(key=lambda result: result[0].passed)
+        rows.append(CheckRow(shown[0][0], shown))
+    return sorted(rows, key=lambda row: row.check.passed)
+
+
+def _drawings(item: Stored) -> list[PictureFile]:
+    return [picture for picture in item.summary.pictures if not is_timing_plot(picture)]
+
+
+def _messages(item: Stored) -> Iterator[str]:
+    for failure in failures_in(item.summary):
+        yield from (failure.name, failure.detail)
+    yield from map(str, item.summary.remarks)
 
 
 def _weight(run: Stored) -> tuple[bool, ...]:
-    record = run.record
-    on_gpu = not record.adapter.software and record.backend != "cpu"
-    shown = (record.backend != "cpu", record.scale == "full", bool(run.summary.answer))
+    record, backend = run.record, run.record.made_by
     return (
-        on_gpu,
-        *shown,
-        record.backend == "peers",
-        record.made_by.takes_times,
+        is_on_a_gpu(run),
+        not backend.study,
+        record.scale == "full",
+        backend.takes_times,
         record.clock == "fine",
+        # A browser shows all that a visitor gets; at full scale only the speed is at stake.
+        backend.is_browser == (record.scale == "quick"),
     )

@@ -1,11 +1,13 @@
 """Values as people read them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..evidence.summary import CheckResult, Interval, Rank, Timing
 from ..timing.sentences import ratio_texts
 
 _MOST_ITEMS = 12
+_RELATIONS = {("<=", True): "≤", ("<=", False): ">", (">=", True): "≥", (">=", False): "<"}
 
 
 def number(value: Any, digits: int = 6) -> str:
@@ -27,8 +29,39 @@ def interval(timing: Timing | Interval | Rank) -> str:
     return "{} ({} to {})".format(*ratio_texts(timing.ratio, timing.low, timing.high))
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def outcome(check: CheckResult) -> str:
+    """What was observed, and how it truly stands to the limit."""
+    observed, limit = check.observed, check.limit
+    if observed is None:
+        return "no finite value to compare"
+    if check.counts and check.out_of:
+        if check.out_of == 1 and check.counts in ("values differ", "conditions fail"):
+            return "not as expected" if observed else "as expected"
+        return f"{observed:,.0f} of {check.out_of:,} {check.counts}"
+    if check.counts:
+        if not observed:
+            return f"no {check.counts}"
+        return plural(round(observed), check.counts.removesuffix("s"))
+    if observed == limit == 0:
+        return "exactly 0"
+    within = observed <= limit if check.relation == "<=" else observed >= limit
+    digits = 3
+    while not within and number(observed, digits) == number(limit, digits):
+        digits += 1
+    relation = _RELATIONS.get((check.relation, within), "against")
+    return f"{number(observed, digits)} {relation} {number(limit, digits)}"
+
+
 def share_used(check: CheckResult) -> int | None:
-    """How much of an upper limit the observed value takes, in per cent."""
-    if check.relation != "<=" or check.limit <= 0 or check.observed is None:
+    """How much of an upper limit a passing value takes, in per cent."""
+    if not check.passed or check.relation != "<=" or check.limit <= 0 or check.observed is None:
         return None
     return round(100 * min(max(check.observed / check.limit, 0), 1))

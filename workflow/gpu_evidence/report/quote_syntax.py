@@ -21,6 +21,7 @@ _MEANT_AS_A_QUOTE = re.compile(r"\s*(=|[/\\]\s*[-\u2013\u2014]+\s*>)")
 _EVIDENCE = re.compile(r"<!--\s*evidence:\s*(.+?)\s*-->")
 _OPEN = re.compile(r"<!--=\s*(?P<address>[^>]*?)(?:\s+:(?P<format>\S+))?\s*-->")
 _VALUE = re.compile(rf"(?:(?!\n\s*\n)[^<])*(?={CLOSE})")
+_FILLED = re.compile(rf"(?P<open><!--=[^>]*>)[^<\n]*{CLOSE}")
 _TAG = re.compile("\ue000(\\d+)\ue001")
 
 
@@ -44,6 +45,11 @@ class Markup:
 def may_quote(text: str) -> bool:
     """Quick, so that most documents need no parser."""
     return any(_MEANT_AS_A_QUOTE.match(text, at.end()) for at in _COMMENT_LIKE.finditer(text))
+
+
+def without_values(text: str) -> str:
+    """Needs no parser, so examples in code lose theirs too."""
+    return _FILLED.sub(rf"\g<open>{CLOSE}", text)
 
 
 @lru_cache(maxsize=64)

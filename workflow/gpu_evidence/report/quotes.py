@@ -10,9 +10,9 @@ from typing import Any
 from msgspec import to_builtins
 
 from ..errors import unknown
-from ..evidence.layout import read_index
+from ..evidence.layout import INTRODUCTION, read_index
 from ..evidence.stored import Stored, stored_in
-from .quote_syntax import may_quote, read_markup
+from .quote_syntax import Quote, may_quote, read_markup
 
 _SUFFIXES = (".md", ".markdown")
 
@@ -54,9 +54,13 @@ def evidence_of(document: Path) -> Path | None:
     return (document.parent / named).resolve() if named else None
 
 
-def fill_documents(evidence: Path) -> tuple[bool, list[str]]:
+def fill_documents(evidence: Path, source: Path) -> tuple[bool, list[str]]:
     """Whether every quote was well formed, and what there is to tell."""
     bound = {path: evidence_of(path) for path in find_documents()}
+    introduction = source / INTRODUCTION
+    is_another = introduction.resolve() not in map(Path.resolve, bound)
+    if is_another and introduction.is_file() and _is_beside(introduction, evidence):
+        bound[introduction] = evidence.resolve()
     documents = [path for path in bound if bound[path] == evidence.resolve()]
     stored = stored_in(evidence, read_index(evidence)) if documents else []
     reviews = {path: review(path, stored) for path in documents}
@@ -72,6 +76,21 @@ def fill_documents(evidence: Path) -> tuple[bool, list[str]]:
                 f"Left {len(found.absent)} quoted figures alone, such as {found.absent[0]}"
             )
     return sound, notes
+
+
+def _is_beside(document: Path, evidence: Path) -> bool:
+    """Whether it names this evidence, and is not the copy inside it."""
+    inside = document.resolve().is_relative_to(evidence.resolve())
+    return not inside and _has_quotes(document) and evidence_of(document) == evidence.resolve()
+
+
+def quoted_value(quote: Quote, stored: Iterable[Stored]) -> str | None:
+    """As Markdown. None if the evidence has no passing run with that figure."""
+    runs = {(item.target, item.experiment): item for item in stored}
+    try:
+        return _render(_evaluate(quote.address, runs), quote.format)
+    except (_Absent, ValueError, TypeError, ZeroDivisionError):
+        return None
 
 
 def review(document: Path, stored: Iterable[Stored]) -> Review:

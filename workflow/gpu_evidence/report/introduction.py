@@ -1,0 +1,72 @@
+"""What the front page takes from the README of the folder of experiments."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from ..evidence.layout import SOURCES
+from ..evidence.stored import Stored
+from ..experiment.readme import Readme, read_readme
+from .prose import without_comments
+from .quote_syntax import read_markup
+from .quotes import quoted_value
+
+_UNTITLED = "GPU evidence"
+_OPENING_LETTERS, _MOST_FINDINGS = 900, 24
+
+
+class Finding(NamedTuple):
+    text: str
+    experiment: str
+    """The one that it quotes first, if any."""
+
+
+@dataclass(frozen=True)
+class Introduction:
+    readme: Readme
+    stored: list[Stored]
+
+    @classmethod
+    def of(cls, evidence: Path, stored: list[Stored]) -> "Introduction":
+        return cls(read_readme(evidence / SOURCES, _UNTITLED), stored)
+
+    @property
+    def opening(self) -> str:
+        """Its first paragraphs, up to anything that is no prose."""
+        text = ""
+        for kind, block in _blocks(self.readme.opening):
+            if kind in ("fence", "code_block", "heading_open") or len(text) > _OPENING_LETTERS:
+                break
+            if kind != "html_block" and (filled := self._filled(block, ())):
+                text += f"{filled.text[: 4 * _OPENING_LETTERS]}\n\n"
+        return text
+
+    def findings(self, failing: Collection[str]) -> list[Finding]:
+        """The items of the section Findings, without those that the evidence does not bear out."""
+        section = self.readme.sections.get("findings", "")
+        tokens = MarkdownIt().parse(section)
+        items = [token.content for token in tokens if token.type == "inline"]
+        filled = (self._filled(item, failing) for item in items)
+        return [finding for finding in filled if finding][:_MOST_FINDINGS]
+
+    def _filled(self, text: str, failing: Collection[str]) -> Finding | None:
+        markup = read_markup(text)
+        parts = (address.split("/") for q in markup.quotes for address in q.address.split(" / "))
+        experiments = [part[1] for part in parts if len(part) > 1]
+        if markup.mistakes or any(name in failing for name in experiments):
+            return None
+        for quote in reversed(markup.quotes):
+            if (value := quoted_value(quote, self.stored)) is None:
+                return None
+            text = text[: quote.span[0]] + value + text[quote.span[1] :]
+        return Finding(without_comments(text), experiments[0] if experiments else "")
+
+
+def _blocks(text: str) -> Iterator[tuple[str, str]]:
+    lines = text.split("\n")
+    for token in MarkdownIt().parse(text):
+        if token.level == 0 and token.map:
+            yield token.type, "\n".join(lines[slice(*token.map)])

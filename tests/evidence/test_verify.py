@@ -59,7 +59,7 @@ def test_an_edited_readback_fails_though_every_hash_was_redone(project):
 
 
 def test_an_edited_report_and_a_renamed_target_fail(project):
-    edit(project / "evidence/index.html", "2 runs pass", "3 runs pass")
+    edit(project / "evidence/index.html", "all 2 runs pass", "all 3 runs pass")
     run_folder(project).parent.rename(project / "evidence/runs/wgpu-nvidia-h100")
     rehash(project / "evidence")
     expect(verify(project), 1, "index.html: does not show", "the record was made on wgpu-")

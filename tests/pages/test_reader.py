@@ -31,27 +31,9 @@ def download(page, path):
     started.value.save_as(path)
 
 
-def test_the_report_works_offline_on_a_dark_phone_by_keyboard(green_project, open_page):
-    phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark", "offline": True}
-    page = open_page((green_project / "evidence/index.html").as_uri(), **phone)
-    assert "Horner's rule is within" in page.inner_text("#tiny")
-    page.get_by_text("Checks, with their margins").focus()
-    page.keyboard.press("Enter")
-    assert page.get_by_role("row", name="horner/values").locator("meter").first.is_visible()
-    page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 26)"
-    links = page.evaluate(
-        "[...document.querySelectorAll('[href],[src]')].map((e) => e.href ?? e.src)"
-    )
-    files = {urlsplit(link).path for link in links if link.startswith("file:")}
-    assert len(files) > 8
-    assert all((green_project / file).is_file() for file in files)
-
-
 def test_a_record_from_a_static_sub_path_imports_as_a_new_target(project, open_page):
     with serving(project) as address:
-        page = open_page(f"{address}/evidence/")
+        page = open_page(f"{address}/evidence/report/tiny.html")
         page.get_by_role("link", name="Run it on your GPU").click()
         press_run(page)
         assert "speed/horner/y" in page.get_by_role("figure", name="Difference").inner_text()

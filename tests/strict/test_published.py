@@ -19,7 +19,7 @@ def test_a_finding_and_an_acceptance_are_shown_everywhere(tmp_path):
     checks = json.loads(summary.read_text())["checks"]
     assert [check["name"] for check in checks if not check["passed"]] == [f"tiny/{place}"]
     junit = cli(tmp_path, "verdicts", "--format", "junit").stdout
-    for text in (junit, (tmp_path / "evidence/index.html").read_text()):
+    for text in (junit, (tmp_path / "evidence/report/tiny.html").read_text()):
         assert place in text
         assert "&lt;nobody&gt; uses it" in text
     expect(cli(tmp_path, "verify", "evidence", "--source", "."), 1, place)

@@ -71,7 +71,7 @@ class SimulatedGpu:
         self._lasting = self._random.standard_normal(self.count)
         self._taken, self._previous = 0, -1
         self._ring = 1 + RING_SPREAD * self._random.standard_normal(scenario.ring)
-        self._slot, self._slots_in_a_move = 0, self._random.integers(10)
+        self._slot, self._slots_in_a_move = 0, int(self._random.integers(10))
         self.move()
 
     def move(self) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
 from gpu_evidence.paths import PROJECT
+from gpu_evidence.pipeline.builds import recorded_run
 from gpu_evidence.pipeline.console import Console
 from gpu_evidence.pipeline.glue import Run, backend_pattern, end_run
 from gpu_evidence.pipeline.locks import take_turn
@@ -22,12 +23,20 @@ wildcard_constraints:
     scale="quick|full",
     experiment="[^/]+",
     build=r"[0-9a-f]+\.\d+",
-    run=r"[0-9a-f]+\.\d+",
+    run=r"[0-9a-f_]+\.\d+",
     judge=r"[0-9a-f]+\.\d+",
 
 
 def summaries_of(*experiments):
     return lambda wildcards: RUN.summaries(experiments, rules.reference.output[0])
+
+
+def recording_to_replay(wildcards):
+    if run := recorded_run(wildcards.run):
+        return (
+            f".gpu-evidence/{wildcards.scale}/{wildcards.experiment}/build-{wildcards.build}/{run}"
+        )
+    return []
 
 
 onstart:

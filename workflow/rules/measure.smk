@@ -2,6 +2,7 @@ rule measure:
     """Run the experiment on one backend, and record what it saw."""
     input:
         reference=".gpu-evidence/{scale}/{experiment}/build-{build}/reference",
+        recording=recording_to_replay,
     output:
         record=directory(".gpu-evidence/{scale}/{experiment}/build-{build}/{backend}-{run}"),
     log:
@@ -17,7 +18,7 @@ rule measure:
     message:
         "Measure {wildcards.experiment} on {wildcards.backend}"
     shell:
-        "{params.job} measure {log:q} {wildcards.experiment} {output.record:q} {input.reference:q}"
+        "{params.job} measure {log:q} {wildcards.experiment} {output.record:q} {input:q}"
 
 
 # Written out, because `use rule` does not survive a module's renaming of its rules.
@@ -25,6 +26,7 @@ rule measure_cpu:
     """The same for a study, to which a cluster need not give a GPU."""
     input:
         reference=".gpu-evidence/{scale}/{experiment}/build-{build}/reference",
+        recording=recording_to_replay,
     output:
         record=directory(".gpu-evidence/{scale}/{experiment}/build-{build}/{backend}-{run}"),
     log:
@@ -38,4 +40,4 @@ rule measure_cpu:
     message:
         "Measure {wildcards.experiment} on {wildcards.backend}"
     shell:
-        "{params.job} measure {log:q} {wildcards.experiment} {output.record:q} {input.reference:q}"
+        "{params.job} measure {log:q} {wildcards.experiment} {output.record:q} {input:q}"

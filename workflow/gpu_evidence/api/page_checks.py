@@ -82,7 +82,7 @@ def _repeats(run: Run) -> Iterator[Check]:
         yield _lacking("repeats itself", _REPEATS, "the walkthrough needs twice=True")
     for second in again:
         name = second.removesuffix(SECOND_VISIT)
-        yield _same(f"{name} repeats itself", page[second], page[name], _REPEATS)
+        yield same_capture(f"{name} repeats itself", page[second], page[name], _REPEATS)
 
 
 def _matches_baseline(run: Run, pictures: dict[str, Array]) -> Findings:
@@ -99,7 +99,7 @@ def _matches_baseline(run: Run, pictures: dict[str, Array]) -> Findings:
         elif name not in accepted:
             yield _lacking(title, _BASELINE, "the baseline has no such picture")
         else:
-            yield _same(title, pictures[name], accepted[name], _BASELINE)
+            yield same_capture(title, pictures[name], accepted[name], _BASELINE)
 
 
 def _variants_outputs(run: Run) -> dict[str, dict[str, dict[str, Array]]]:
@@ -131,7 +131,7 @@ def _agree(
                 yield _lacking(title, _AGREES, "only one of them has it")
                 continue
             ours, theirs = actual[name], expected[name]
-            check = _same(title, ours, theirs, _AGREES, tolerance)
+            check = same_capture(title, ours, theirs, _AGREES, tolerance)
             if stray and not check.vacuous:
                 allowed = allowed_error(title, tolerance, ours, theirs)
                 near = (ours == theirs) | (np.abs(ours.astype(float) - theirs) <= allowed)
@@ -140,7 +140,7 @@ def _agree(
             yield check
 
 
-def _same(
+def same_capture(
     name: str, actual: Array, expected: Array, reason: str, tolerance: float | Tolerance = 0
 ) -> Check:
     if actual.shape != expected.shape:

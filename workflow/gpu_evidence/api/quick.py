@@ -39,7 +39,7 @@ class CheckSummary(Summary, kw_only=True):
         merged = cls(**structs.asdict(first), targets=targets)
         for target, summary in [("reference", reference), *others]:
             merged._take_from(target, summary, first)
-        if any(summary.verdict != "pass" for summary in targets.values()):
+        if any(summary.verdict == "fail" for summary in targets.values()):
             merged.verdict = "fail"
         return merged
 

@@ -198,6 +198,13 @@ class CaptureCanvas(Located):
     infinities: bool = False
 
 
+@dataclass(frozen=True)
+class CaptureReadbacks(Located):
+    """All that the page read from mapped buffers, as bytes, without timestamps. A last step."""
+
+    name: str
+
+
 GpuCapture = CaptureBuffer | CaptureTexture | CaptureCanvas
 PageInput = Click | Select | Type | Press | Slide | Drag
 PageAction = PageInput | CaptureCall
@@ -210,6 +217,7 @@ PageStep = (
     | CaptureDownload
     | CaptureScreenshot
     | GpuCapture
+    | CaptureReadbacks
     | AdvanceFrames
     | PageComparison
 )
@@ -222,8 +230,8 @@ class Walkthrough:
     `files` makes more files from the reference, which are served beside them. New text that matches
     the regular expression `fails_on[selector]` stops the run at once. `patience` is the time for
     one step, in seconds. With `timed`, the page keeps the real clock and runs alone on the machine.
-    `twice` asks for a second visit; by default there is one if frames are counted or a canvas is
-    captured.
+    `twice` asks for a second visit; by default there is one if frames are counted, or a canvas or
+    the readbacks are captured.
 
     An error whose "Kind: message" matches a regular expression in `expected_errors` does not fail
     the run. `cdn` maps the start of an outside address to a folder or a file inside `folder`.
@@ -256,6 +264,9 @@ class Walkthrough:
         for step in self.steps:
             if not isinstance(step, PageStep):
                 raise TypeError(f"a walkthrough cannot take the step {step!r}")
+        walked = [step for step in self.steps if not isinstance(step, PageComparison)]
+        if any(isinstance(step, CaptureReadbacks) for step in walked[: None if self.timed else -1]):
+            raise ValueError("CaptureReadbacks has to be the last step, without timed=True")
         for comparison in self.comparisons:
             self._check_comparison(comparison)
 
@@ -284,7 +295,8 @@ class Walkthrough:
         if self.twice is not None:
             return self.twice
         return not self.timed and any(
-            isinstance(step, AdvanceFrames | CaptureCanvas) for step in self.steps
+            isinstance(step, AdvanceFrames | CaptureCanvas | CaptureReadbacks)
+            for step in self.steps
         )
 
     def local_copy(self, address: str) -> str | None:

@@ -6,12 +6,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..evidence.arrays import Arrays
-from ..evidence.record import Adapter
+from ..evidence.layout import RECORDING
+from ..evidence.record import Adapter, Record
 from ..pipeline.settings import Settings
 from ..program.schema import Program
 
 Announce = Callable[[str], None]
 """Is told each case's name as it starts, so that a hang or an abort can be laid at its door."""
+
+
+@dataclass(frozen=True)
+class Visited:
+    """A browser's run of an existing page, for another backend to replay."""
+
+    record: Record
+    arrays: Arrays
+    packed: bytes
+    """`recording.zip`."""
+    obstacle: str = ""
+    """Why an earlier attempt at the replay came to nothing."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,12 @@ class Assignment:
     """For a study."""
     timed: bool = True
     """For a walkthrough. Without it, each compared variant runs once."""
+    visited: Visited | None = None
+
+
+def take_recording(arrays: Arrays) -> bytes:
+    """A browser sends it among its arrays, with which it is not saved."""
+    return arrays.pop(RECORDING).tobytes() if RECORDING in arrays else b""
 
 
 class Probed(NamedTuple):

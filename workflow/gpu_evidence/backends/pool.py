@@ -70,7 +70,7 @@ def measure_all(assignments: Sequence["Assignment"]) -> list[tuple["Record", "Ar
 def abandon_work() -> None:
     """Ends whatever the workers are doing. Each starts again when it is next needed."""
     for worker in list(_workers.values()):
-        worker.kill()
+        worker.abandon()
 
 
 @atexit.register

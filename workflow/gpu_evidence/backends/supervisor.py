@@ -11,10 +11,12 @@ import sys
 import threading
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from ..errors import SetupError
 from ..paths import LIBRARY
+from ..redaction import without_paths
 from .processes import MARK, kill_descendants, kill_marked
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from .assignment import Assignment, Probed
 
 _LAST_LINES = 40
+_LONGEST_OBSTACLE = 2000
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from gpu_evidence.backends.worker import main; del sys.path[0]; main(*sys.argv[2:])"
@@ -54,7 +57,15 @@ class Worker:
             self._send("warm_up", settings)
 
     def measure(self, assignment: "Assignment") -> tuple["Record", "Arrays"]:
-        measured: tuple[Record, Arrays] = self._ask("measure", assignment, assignment.settings)
+        """A replay that hangs or aborts is named as such, so that the browser's run stands."""
+        try:
+            measured: tuple[Record, Arrays] = self._ask("measure", assignment, assignment.settings)
+        except WorkerLost as loss:
+            visited = assignment.visited
+            if not visited or visited.obstacle or self._abandoned:
+                raise
+            obstacle = without_paths(" ".join(str(loss).split()))[:_LONGEST_OBSTACLE]
+            return self.measure(replace(assignment, visited=replace(visited, obstacle=obstacle)))
         return measured
 
     def probe(self, settings: "Settings") -> list["Probed"]:
@@ -70,13 +81,17 @@ class Worker:
                 assert pipe
                 pipe.close()
 
-    def kill(self) -> None:
+    def abandon(self) -> None:
         """May be called from another thread, and ends a request that is under way."""
+        self._abandoned = True
+        self.kill()
+
+    def kill(self) -> None:
         kill_descendants(self._process.pid)
         self._process.kill()
 
     def _start(self) -> None:
-        self._mark = os.urandom(16).hex()
+        self._mark, self._abandoned = os.urandom(16).hex(), False
         self._words: deque[bytes] = deque(maxlen=_LAST_LINES)
         arguments = [str(LIBRARY.parent), self._backend, str(os.getpid())]
         # In a session of its own, it outlives a kill of ours just long enough to clean up.

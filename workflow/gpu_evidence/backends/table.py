@@ -45,9 +45,11 @@ class Backend:
     """The module of an experiment that it runs in place of the plan."""
 
     def can_measure(self, folder: "ExperimentFolder") -> bool:
-        if self.study:
-            return folder.has(f"{self.study}.py")
-        return self.is_browser or not folder.walkthrough_module
+        return not self.study or folder.has(f"{self.study}.py")
+
+    def replays(self, folder: "ExperimentFolder") -> bool:
+        """Whether it plays what `RECORDER` has recorded of the experiment's page."""
+        return bool(folder.walkthrough_module) and not (self.is_browser or self.study)
 
 
 def _gpu(settings: "Settings") -> object:
@@ -115,6 +117,7 @@ BY_HAND = Backend(
 """A reader's own browser, whose records are imported."""
 
 BACKENDS = {backend.name: backend for backend in (CHROME, WGPU, STRICT, CPU, PEERS, BY_HAND)}
+RECORDER = CHROME
 SELECTABLE = tuple(name for name, backend in BACKENDS.items() if backend.module)
 
 
@@ -122,3 +125,10 @@ def backends_for(folder: "ExperimentFolder", selected: tuple[str, ...]) -> list[
     """Those of the selected backends that have something to measure in this experiment."""
     wanted = (b for b in BACKENDS.values() if b.name in selected or b.in_every_run)
     return [backend for backend in wanted if backend.can_measure(folder)]
+
+
+def with_recorder(folder: "ExperimentFolder", backends: list[Backend]) -> list[Backend]:
+    """A replay needs the browser's run first, and says little without that run's verdict."""
+    if any(backend.replays(folder) for backend in backends):
+        return [RECORDER, *(backend for backend in backends if backend != RECORDER)]
+    return backends

@@ -62,7 +62,12 @@ def _measure(module: ModuleType, assignment: "Assignment", announce: "Announce")
     if assignment.program and not BACKENDS[assignment.backend].takes_times:
         assignment = replace(assignment, program=without_times(assignment.program))
     forget_experiments()
-    record, arrays = module.measure(assignment, announce)
+    if assignment.visited:
+        from .replay import replay
+
+        record, arrays = replay(module.measure, assignment, announce)
+    else:
+        record, arrays = module.measure(assignment, announce)
     record.program = played.digest if played else ""
     record.label = assignment.settings.label
     record.time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

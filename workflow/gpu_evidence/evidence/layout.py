@@ -17,7 +17,10 @@ OWN_REFERENCE = "reference.npz"
 """Beside a run that was made on another CPU's reference, whose last bits differ from ours."""
 FAILED_RECORD, FAILED_ARRAYS = "failed-record.json", "failed-arrays.npz"
 """Beside a flaky run: the earlier run that failed."""
-RAW = (ARRAYS, RECORD, IDENTITY, OWN_REFERENCE, FAILED_RECORD, FAILED_ARRAYS)
+RECORDING = "recording.zip"
+"""Beside a browser's run of an existing page, unless it is large. The record has its hash."""
+LARGEST_PUBLISHED_RECORDING = 256 << 10
+RAW = (ARRAYS, RECORD, IDENTITY, OWN_REFERENCE, FAILED_RECORD, FAILED_ARRAYS, RECORDING)
 """The files of a reference or a run that no judge writes."""
 _NOT_EVIDENCE = "so it is not an evidence folder. It was left as it is."
 

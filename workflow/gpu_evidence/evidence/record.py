@@ -12,6 +12,8 @@ WALKTHROUGH_CASE = "page"
 """The one case of an existing page's record."""
 FAILURE_SCREENSHOT = "failure.screenshot"
 """The capture that shows an existing page as it was when it failed."""
+BROWSER_CAPTURES, SHADERS = "browser", "shaders"
+"""Among a replay's arrays, the folders of the browser's captures and of the shaders' text."""
 
 Scale = Literal["quick", "full"]
 HazardKind = Literal["race", "bounds", "domain", "accuracy", "unchecked"]
@@ -87,6 +89,36 @@ class GpuWork(Struct, frozen=True):
     render_passes: int
 
 
+class Recording(Struct, frozen=True, omit_defaults=True):
+    """The WebGPU calls of an existing page, or the `obstacle` to recording them."""
+
+    obstacle: Text = ""
+    sha256: Text = ""
+    size: int = 0
+    calls: int = 0
+    readbacks: Text = ""
+    """The name for all that the page itself read from mapped buffers, if it read anything."""
+    unread: int = 0
+    """How many of its readbacks were past the limits."""
+    with_times: list[Text] = field(default_factory=list)
+    """The captures that hold timestamps."""
+    ordered_by_atomics: list[Text] = field(default_factory=list)
+    """The shaders that use what an atomic returns."""
+
+
+class Replay(Struct, frozen=True):
+    """Marks a run that played a browser's recording."""
+
+    browser: Adapter
+    same_driver: bool
+    obstacle: Text = ""
+    """Why it did not reach the end."""
+    unrepeated: list[Text] = field(default_factory=list)
+    """The captures that differed between the browser's two visits."""
+    comparisons: list[Text] = field(default_factory=list)
+    """Those that the browser timed, whose variants are not in the recording."""
+
+
 class CaseRecord(Struct):
     name: Text
     control: bool = False
@@ -133,6 +165,8 @@ class Record(Struct, kw_only=True):
     subgroup_size: Text = ""
     """If a case uses subgroups. A browser may give only a range."""
     hidden: bool = False
+    recording: Recording | None = None
+    replay: Replay | None = None
     cases: list[CaseRecord]
     arrays_sha256: Text = ""
 

@@ -67,7 +67,7 @@ def without_current_run(stored: Iterable[Stored]) -> list[str]:
     lacking = []
     for experiment, items in sorted(runs.items()):
         of_the_plan = [item for item in items if not item.record.made_by.study]
-        if all(item.summary.verdict == "outdated" for item in of_the_plan or items):
+        if all(item.summary.verdict in ("outdated", "skipped") for item in of_the_plan or items):
             lacking.append(experiment)
     return lacking
 

@@ -6,11 +6,14 @@ from msgspec import Struct, field
 
 from .record import Scale
 
-Verdict = Literal["pass", "fail", "outdated"]
+Verdict = Literal["pass", "fail", "outdated", "skipped"]
+"""Only a replay is skipped, when it could not be made or had nothing to check."""
 Speed = Literal["faster", "slower", "same", "inconclusive"]
 
 NO_ERRORS = "no errors"
 """The check that fails when WebGPU refused a step."""
+NOT_REPLAYED = "not replayed"
+"""The kind of remark that says why a replay was skipped."""
 FLAKY = "not flaky"
 """The check that fails a pass which came after a failure of the same program."""
 

@@ -18,14 +18,14 @@ from ..errors import SetupError
 from .documents import LARGEST_JSON_BYTES
 from .download import LARGEST_DOWNLOAD_BYTES, MAGIC, parse_download, save_run
 from .hashes import SUMS, file_hash, files_in, is_litter, is_plain_path, parse_sums
-from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, OWN_REFERENCE, RECORD, SUMMARY
+from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, OWN_REFERENCE, RECORD, RECORDING, SUMMARY
 
 LARGEST_UNPACKED_BYTES = 512 << 20
 MOST_MEMBERS = 20_000
 DEEPEST_PATH = 16
 
 _CHUNK = 1 << 20
-_OF_A_RUN = (RECORD, ARRAYS, SUMMARY, OWN_REFERENCE, FAILED_RECORD, FAILED_ARRAYS)
+_OF_A_RUN = (RECORD, ARRAYS, SUMMARY, OWN_REFERENCE, FAILED_RECORD, FAILED_ARRAYS, RECORDING)
 _TAR_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}
 
 Member = tuple[str, int, Callable[[], IO[bytes] | None]]

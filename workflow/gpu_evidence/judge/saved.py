@@ -1,5 +1,6 @@
 """Reads what a judge needs from disk, and writes its summary with the pictures."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,12 +9,14 @@ from ..errors import SetupError
 from ..evidence.arrays import read_arrays
 from ..evidence.documents import read_json, write_json
 from ..evidence.hashes import file_hash
-from ..evidence.record import Record
+from ..evidence.record import SHADERS, Record
 from ..evidence.summary import PictureFile
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import explained
 from ..timing.plot import SVG_SIZE, comparison_svg
 from .tally import Tally
+
+_SHADER_FILE = re.compile(rf"{SHADERS}/[a-z0-9-]{{1,64}}\.wgsl")
 
 
 def read_run(saved: Path) -> ge.Run:
@@ -57,4 +60,9 @@ def write_summary(folder: ExperimentFolder, tally: Tally, output: Path) -> None:
             file = f"{file_stem(f'timing-{comparison.name}', taken)}.svg"
             (output / file).write_bytes(svg.encode())
             summary.pictures.append(PictureFile(file, comparison.name, *SVG_SIZE))
+    for name, code in tally.shaders.items():
+        # The record may be a stranger's.
+        if _SHADER_FILE.fullmatch(name):
+            (output / SHADERS).mkdir(exist_ok=True)
+            (output / name).write_bytes(code)
     write_json(output / "summary.json", summary)

@@ -31,9 +31,12 @@ def measurement_checks(run: ge.Run) -> Iterator[ge.Check]:
     if run.record.made_by.is_browser:
         hidden = ["the tab was hidden"] if run.record.hidden else []
         yield absent("page stayed visible", hidden, "a browser throttles a hidden tab")
-    yield absent(
-        "readbacks are finite", list(_not_finite(run)), "WGSL gives NaN and infinity no meaning"
-    )
+    yield finite_check(run)
+
+
+def finite_check(run: ge.Run) -> ge.Check:
+    reason = "WGSL gives NaN and infinity no meaning"
+    return absent("readbacks are finite", list(_not_finite(run)), reason)
 
 
 def _not_finite(run: ge.Run) -> Iterator[str]:

@@ -10,6 +10,7 @@ from ..evidence.summary import Summary
 from ..experiment.loader import LoadedExperiment, load
 from .hazards import hazard_findings, name_suspects, with_hazard_controls
 from .pages import page_findings
+from .replays import judge_replay
 from .reproduction import reproduced
 from .sensitivity import sensitivity_findings
 from .soundness import coverage_check, measurement_checks
@@ -46,6 +47,8 @@ def judge_run(
     `whole`, the judge sees to some cases only, so nothing is missed for being left out. Without
     `spoil`, it is not tried on spoiled readbacks even where the backend asks for that.
     """
+    if run.record.replay:
+        return judge_replay(experiment, reference, base, run)
     tally = Tally(experiment.name, reference.scale, experiment.folder)
     summary, backend, published = tally.summary, run.record.made_by, _published(experiment)
     judge = judge_of(experiment, run)

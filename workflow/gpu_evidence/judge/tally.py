@@ -27,6 +27,8 @@ class Tally:
         self.summary = Summary(experiment=experiment, verdict="fail", sources="", scale=scale)
         self.comparisons: list[ge.Comparison] = []
         self.drawings: list[Drawing] = []
+        self.shaders: dict[str, bytes] = {}
+        """Those of a recorded page, which are saved with the summary."""
         self.broken = False
         """Whether the measurement itself has failed a check."""
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..backends.table import RECORDER
 from ..errors import SetupError
 from ..evidence.documents import read_json
 from ..evidence.hashes import digest
@@ -73,6 +74,17 @@ def choose(
     made = sorted(filter(is_made, found), key=_count, reverse=True)
     new = parent / f"{stem}.{_count(made[0]) + 1 if made else 1}"
     return next(filter(holds, made), new)
+
+
+def replay_stem(stem: str, recorded: str) -> str:
+    """A replay's name holds that of the browser's run, so that a rule can tell its input."""
+    return f"{stem}_{recorded.rpartition('-')[2].replace('.', '_')}"
+
+
+def recorded_run(run: str) -> str | None:
+    """From a run's hash and count, the name of the browser's run that it replays."""
+    _, *recorded = run.rpartition(".")[0].split("_")
+    return f"{RECORDER.name}-{'.'.join(recorded)}" if recorded else None
 
 
 def prune(used: Iterable[Path]) -> None:

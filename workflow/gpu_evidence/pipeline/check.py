@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
+from msgspec import structs
+
 from .. import api as ge
-from ..backends.assignment import Assignment
+from ..backends.assignment import Assignment, Visited, take_recording
 from ..backends.pool import measure_all, warm_up
-from ..backends.table import BACKENDS, Backend
+from ..backends.table import BACKENDS, Backend, with_recorder
 from ..errors import SetupError
 from ..evidence.summary import Summary
 from ..experiment.build import Build, build
@@ -20,7 +23,7 @@ from ..judge.summarise import judge_reference, judge_run
 from ..judge.tally import absent
 from ..program.edits import only_cases
 from ..program.schema import Program
-from .settings import Settings
+from .settings import Settings, settings_for
 
 
 def check_experiment(
@@ -30,6 +33,9 @@ def check_experiment(
     folder = None if isinstance(given, ge.Experiment) else experiment_at(given)
     chosen = _backends(folder, backends, settings.scale)
     warm_up([backend.name for backend in chosen], settings)
+    if not backends:
+        # A browser that was added to record is then not taken for one that was asked for.
+        settings = structs.replace(settings, backends=())
     with fresh_imports():
         if folder:
             experiment = load_experiment(folder)
@@ -65,7 +71,7 @@ def play_build(built: Build, settings: Settings, backends: Sequence[Backend]) ->
     assignments = [
         Assignment(
             backend.name,
-            settings,
+            settings_for(backend, settings),
             built.program,
             page=built.page if backend.is_browser else {},
             folder=folder.path if folder else None,
@@ -74,7 +80,15 @@ def play_build(built: Build, settings: Settings, backends: Sequence[Backend]) ->
         )
         for backend in backends
     ]
-    return [ge.Run(record, read_only(arrays)) for record, arrays in measure_all(assignments)]
+    replaying = [bool(folder and backend.replays(folder)) for backend in backends]
+    measured = measure_all([job for job, r in zip(assignments, replaying, strict=True) if not r])
+    packed = take_recording(measured[0][1])
+    if any(replaying):
+        visited = Visited(*measured[0], packed)
+        measured += measure_all(
+            [replace(job, visited=visited) for job in compress(assignments, replaying)]
+        )
+    return [ge.Run(record, read_only(arrays)) for record, arrays in measured]
 
 
 def _backends(
@@ -88,11 +102,8 @@ def _backends(
     possible = list(filter(can_measure, BACKENDS.values()))
     if scale != "quick":
         possible = [backend for backend in possible if not backend.quick_only]
-    return (
-        [BACKENDS[name] for name in names]
-        or [backend for backend in possible if backend.in_checks]
-        or [backend for backend in possible if backend.in_runs]
-    )
+    chosen = [BACKENDS[name] for name in names] or [b for b in possible if b.in_checks]
+    return with_recorder(folder, chosen) if folder else chosen
 
 
 def _check_cases(

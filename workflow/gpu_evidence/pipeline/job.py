@@ -62,7 +62,7 @@ def _run(
             manifest = stages.reference(settings, folder, scratch)
         elif stage == "measure":
             backend = output.name.rpartition("-")[0]
-            manifest = stages.measure(settings, folder, backend, inputs[0], scratch, log)
+            manifest = stages.measure(settings, folder, backend, scratch, log, *inputs)
         else:
             manifest = stages.judge(settings, folder, scratch, *inputs)
         # What was built from edited files must not be kept under the old files' hash.

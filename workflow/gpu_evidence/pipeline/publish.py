@@ -12,7 +12,9 @@ from ..evidence.hashes import read_sums
 from ..evidence.identity import Identity, is_namesake, refuse_namesake, source_name
 from ..evidence.layout import (
     IDENTITY,
+    LARGEST_PUBLISHED_RECORDING,
     RECORD,
+    RECORDING,
     REPORT,
     SUMMARY,
     experiment_of,
@@ -31,7 +33,7 @@ from .settings import Settings
 
 
 def publish(settings: Settings, judged: list[Path]) -> tuple[bool, str]:
-    """Whether every verdict is a pass, and the closing words. References come before their runs."""
+    """Whether all is green or skipped, and the closing words. References come before their runs."""
     evidence, found = Path(settings.evidence), find_experiments(Path(settings.source))
     units, fresh, notes = [], set(), []
     with machine_lock(alone=False), editing(evidence) as draft:
@@ -44,12 +46,17 @@ def publish(settings: Settings, judged: list[Path]) -> tuple[bool, str]:
                 unit = _put_reference(draft, folder, settings.scale, raw, _built(summary))
                 fresh.add(unit)
             else:
+                if (
+                    RECORDING in raw
+                    and raw[RECORDING].path.stat().st_size > LARGEST_PUBLISHED_RECORDING
+                ):
+                    del raw[RECORDING]
                 unit = run_unit(read_json(raw[RECORD].path, Record).target, folder.name)
                 if rival := rivals.pop(unit, None):
                     put_run(draft, folder, unit, rival, merging=True)
                 if put_run(draft, folder, unit, raw | _built(summary)):
                     fresh.add(unit)
-                elif draft.summary(unit).verdict != "pass":
+                elif draft.summary(unit).verdict not in ("pass", "skipped"):
                     notes.append(f"{unit} keeps its newer run. To measure again, add --forceall.")
             units.append(unit)
         reconciler = Reconciler(draft, found, settings.deadline, fresh)
@@ -63,8 +70,8 @@ def publish(settings: Settings, judged: list[Path]) -> tuple[bool, str]:
     prune({path for summary in judged for path in _folders_of(summary)})
     if any(summary.verdict == "outdated" for summary in summaries.values()):
         notes.append("An experiment changed while it was being run. Run again.")
-    green = all(summary.verdict == "pass" for summary in summaries.values())
     sound, quoted = fill_documents(evidence, Path(settings.source))
+    green = all(summary.verdict in ("pass", "skipped") for summary in summaries.values())
     notes = [printable(note) for note in (*reconciler.notes, *notes)]
     words = [verdict_table(summaries), *notes, *quoted, f"Report: {evidence / REPORT}"]
     return green and sound, "\n".join(words)

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
-from ..backends.table import BACKENDS, SELECTABLE
+from ..backends.adapter_choice import KINDS
+from ..backends.table import BACKENDS, RECORDER, SELECTABLE, Backend
 from ..errors import SetupError, unknown
 from ..evidence.record import Scale, slug
 from ..paths import BUNDLED_EXPERIMENTS
@@ -73,6 +74,14 @@ def read_settings(config: Mapping[str, object]) -> Settings:
     if slug(settings.label).rpartition("-")[2] in ("coarse", "full"):
         raise SetupError(f"the label {settings.label!r} would take another target's name")
     return settings
+
+
+def settings_for(backend: Backend, settings: Settings) -> Settings:
+    """A browser that only records need not have the adapter that a replay is asked for on."""
+    if backend != RECORDER or backend.name in settings.backends or settings.adapter in KINDS:
+        return settings
+    software = any(slug(settings.adapter) in name for name in ("swiftshader", "llvmpipe"))
+    return msgspec.structs.replace(settings, adapter="software" if software else "auto")
 
 
 def own_settings(config: Mapping[str, object]) -> dict[str, object]:

@@ -3,14 +3,15 @@
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..backends.table import BACKENDS
 from ..errors import SetupError
 from ..evidence.currency import Standing, names_today
 from ..evidence.documents import read_json
-from ..evidence.hashes import files_in, is_plain_path
+from ..evidence.hashes import file_hash, files_in, is_plain_path
 from ..evidence.identity import StoredReference, site_of
-from ..evidence.layout import ARRAYS, RECORD, SUMMARY
+from ..evidence.layout import ARRAYS, RECORD, RECORDING, SUMMARY
 from ..evidence.record import Record
 from ..evidence.summary import Summary
 from ..experiment.folder import ExperimentFolder
@@ -20,7 +21,10 @@ from ..experiment.slicing import study_code
 from .builds import MANIFEST, Manifest, published_reference
 from .machine_lock import machine_lock
 from .packages import versions
-from .settings import Settings
+from .settings import Settings, settings_for
+
+if TYPE_CHECKING:
+    from ..backends.assignment import Visited
 
 
 def reference(settings: Settings, folder: ExperimentFolder, output: Path) -> Manifest:
@@ -39,38 +43,51 @@ def reference(settings: Settings, folder: ExperimentFolder, output: Path) -> Man
 
 
 def measure(
-    settings: Settings, folder: ExperimentFolder, name: str, built: Path, output: Path, log: Path
+    settings: Settings,
+    folder: ExperimentFolder,
+    name: str,
+    output: Path,
+    log: Path,
+    built: Path,
+    recorded: Path | None = None,
 ) -> Manifest:
-    """`built` is the reference job's output."""
+    """`built` is the reference job's output, and `recorded` a browser's run to replay."""
     from ..backends.supervisor import Worker
 
     backend, today = BACKENDS[name], _reference_in(built)
-    timed = backend.takes_times and read_json(built / MANIFEST, Manifest).takes_times
+    timed = (
+        backend.takes_times and not recorded and read_json(built / MANIFEST, Manifest).takes_times
+    )
     with (
         machine_lock(alone=timed or bool(backend.study)),
         log.open("wb") as said,
         Worker(name, said) as worker,
     ):
         worker.warm_up(settings)
-        from ..backends.assignment import Assignment
+        from ..backends.assignment import Assignment, take_recording
         from ..evidence.arrays import read_arrays
         from ..evidence.download import save_run
         from ..program.files import PROGRAM, read_program
 
-        page = {} if backend.study else _page(settings, folder, today)
+        page = {} if backend.study or recorded else _page(settings, folder, today)
         private = _private_files(folder, today, page) if backend.is_browser else {}
         page |= {f"{SITE}/{name}": file.read_bytes() for name, file in private.items()}
         assignment = Assignment(
             name,
-            settings,
+            settings_for(backend, settings),
             read_program(page) if PROGRAM in page else None,
             page=page if backend.is_browser else {},
             folder=folder.path,
             reference=read_arrays(today.arrays) if backend.study else {},
+            visited=_visited(recorded) if recorded else None,
         )
         record, arrays = worker.measure(assignment)
+    if packed := take_recording(arrays):
+        (output / RECORDING).write_bytes(packed)
     if backend.study:
         manifest = _note_study(folder, record)
+    elif recorded:
+        manifest = read_json(recorded / MANIFEST, Manifest)
     else:
         manifest = _note_requests(folder, today, record, private)
     record.sources, record.program = names_today(folder, today, record)
@@ -96,6 +113,17 @@ def judge(
         files = {name: measured / name for name in (RECORD, ARRAYS)}
         _, inputs = judge_stored_run(folder, standing, base, files, output, deadline)
         return Manifest(inputs=inputs)
+
+
+def _visited(run: Path) -> "Visited":
+    from ..backends.assignment import Visited
+    from ..evidence.arrays import read_arrays
+
+    record, file = read_json(run / RECORD, Record), run / RECORDING
+    named = record.recording.sha256 if record.recording else ""
+    if named and (not file.exists() or file_hash(file) != named):
+        raise SetupError(f"{file} changed after it was written. Run again with --forceall.")
+    return Visited(record, read_arrays(run / ARRAYS), file.read_bytes() if named else b"")
 
 
 def _reference_in(built: Path) -> StoredReference:

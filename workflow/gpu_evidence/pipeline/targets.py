@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from ..backends.table import Backend, backends_for
+from ..backends.table import Backend, backends_for, with_recorder
 from ..errors import SetupError
 from ..evidence.identity import StoredReference, refuse_namesake
 from ..evidence.layout import check_destination
@@ -13,10 +13,18 @@ from ..experiment.folder import ExperimentFolder, select
 from ..experiment.readme import read_readme
 from ..experiment.slicing import program_code, study_code
 from ..paths import BUILD
-from .builds import MANIFEST, REFERENCE, choose, key, published_reference, read_manifest
+from .builds import (
+    MANIFEST,
+    REFERENCE,
+    choose,
+    key,
+    published_reference,
+    read_manifest,
+    replay_stem,
+)
 from .code_hashes import code_hash, judge_hash
 from .packages import versions
-from .settings import Settings
+from .settings import Settings, settings_for
 
 
 def wanted_summaries(
@@ -40,15 +48,18 @@ def wanted_summaries(
         read_readme(folder.path, folder.name)
         build = _build(settings, folder, prefix / BUILD / settings.scale / folder.name)
         judge = _judge(folder, build)
-        backends = _backends(settings, folder)
-        runs = (_run(settings, folder, build, backend, on_cluster) for backend in backends)
+        runs: list[Path] = []
+        for backend in _backends(settings, folder):
+            recorded = runs[0] if backend.replays(folder) else None
+            runs.append(_run(settings, folder, build, backend, on_cluster, recorded))
         summaries += [judge / REFERENCE, *(judge / run.name for run in runs)]
     return [summary.relative_to(prefix) for summary in summaries]
 
 
 def _backends(settings: Settings, folder: ExperimentFolder) -> list[Backend]:
     backends = backends_for(folder, settings.backends)
-    return [backend for backend in backends if settings.scale == "quick" or not backend.quick_only]
+    at_this_scale = [b for b in backends if settings.scale == "quick" or not b.quick_only]
+    return with_recorder(folder, at_this_scale)
 
 
 def _check_evidence(evidence: Path, folders: Iterable[ExperimentFolder]) -> None:
@@ -82,7 +93,12 @@ def _build(settings: Settings, folder: ExperimentFolder, home: Path) -> Path:
 
 
 def _run(
-    settings: Settings, folder: ExperimentFolder, build: Path, backend: Backend, on_cluster: bool
+    settings: Settings,
+    folder: ExperimentFolder,
+    build: Path,
+    backend: Backend,
+    on_cluster: bool,
+    recorded: Path | None,
 ) -> Path:
     code = cache(lambda: study_code(folder, backend.study)) if backend.study else None
 
@@ -91,7 +107,10 @@ def _run(
         # The login node cannot see whether a node's GPU or driver has changed.
         return not on_cluster and manifest is not None and manifest.holds(folder, code)
 
-    stem = f"{backend.name}-{_setup_key(settings, backend)}"
+    stem = f"{backend.name}-{_setup_key(settings_for(backend, settings), backend)}"
+    if recorded:
+        # A replay that met its deadline is a result, which a longer one should not keep.
+        stem = replay_stem(f"{backend.name}-{key(stem, settings.deadline)}", recorded.name)
     return choose(build, stem, Path.is_dir, holds)
 
 

@@ -94,6 +94,8 @@ class _Step(Struct, kw_only=True, tag=True, omit_defaults=True):
 
 class Calls(_Step):
     calls: list[Call]
+    drops: list[str] = field(default_factory=list)
+    """In a recording, the objects that no later step names."""
 
 
 class Read(_Step):
@@ -109,6 +111,8 @@ class Read(_Step):
     pitch: int
     expect: Block | None = None
     display: str | None = None
+    bgra: bool = False
+    """In a recording: red and blue change places once they are read."""
 
 
 class Repeat(_Step):

@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from ..evidence.stored import Stored
+from ..evidence.summary import NOT_REPLAYED
 from .tables import markdown_table, markdown_text
 from .verdicts import failure_lines, printable, skipped_lines, verdict_matrix
 
@@ -31,6 +32,7 @@ def as_junit(stored: list[Stored]) -> str:
         cases = [(check.name, check.passed, check.detail) for check in summary.checks]
         cases += [(f"control {c.name}", c.caught, c.detail) for c in summary.controls]
         skipped = {f"case {case}": need for case, need in summary.skipped.items()}
+        skipped |= {r.kind: r.text for r in summary.remarks if r.kind == NOT_REPLAYED}
         if summary.verdict == "outdated":
             skipped["outdated"] = "the experiment has changed since"
         counts = {"tests": len(cases) + len(skipped), "skipped": len(skipped)}

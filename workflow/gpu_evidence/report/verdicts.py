@@ -98,13 +98,14 @@ def check_report(summaries: Mapping[str, Summary]) -> str:
         counts = f"{passed} of {len(summary.checks)} checks hold"
         if summary.controls:
             counts += f", {caught} of {len(summary.controls)} deliberate bugs are caught"
-        lines.append(f"{summary.experiment} on {target}: {summary.verdict} ({counts})")
+        counted = "" if summary.verdict == "skipped" else f" ({counts})"
+        lines.append(f"{summary.experiment} on {target}: {summary.verdict}{counted}")
         lines += _failures_in_a_check(summary, said)
         lines += [
             f"  note {_indented(line)}" for line in remark_lines(summary, _MOST_FAILURES_IN_A_CHECK)
         ]
         lines += [f"  SKIPPED {line}" for line in skipped_lines(summary)]
         answer = answer or summary.answer
-    if answer and all(summary.verdict == "pass" for summary in summaries.values()):
+    if answer and all(summary.verdict != "fail" for summary in summaries.values()):
         lines.append(answer)
     return "\n".join(lines)

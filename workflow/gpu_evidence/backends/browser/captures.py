@@ -1,6 +1,7 @@
 """Turns the bytes that a page hands over into arrays."""
 
 import base64
+import itertools
 import re
 from typing import Any, NamedTuple
 
@@ -9,7 +10,9 @@ import numpy as np
 from ... import api as ge
 from ...api.walkthrough import GpuCapture
 from .observer import Observer, Realm, ask
+from .recording.tapes import Layout
 
+_MARKS = itertools.count(1)
 _COLOUR_FORMAT = re.compile(r"(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)(-srgb)?")
 _NUMBER_KINDS = {"unorm": "u", "uint": "u", "snorm": "i", "sint": "i", "float": "f"}
 _ONE_VALUE_A_TEXEL = {
@@ -59,7 +62,7 @@ def find_resources(observer: Observer, step: GpuCapture) -> list[Resource]:
     return [] if any(resource.described["mapped"] for resource in found) else found
 
 
-def read_resource(found: Resource, step: GpuCapture) -> ge.Array:
+def read_resource(found: Resource, step: GpuCapture) -> tuple[ge.Array, Layout]:
     if isinstance(step, ge.CaptureBuffer):
         return read_buffer(found, step)
     return read_texture(found, step.mip_level if isinstance(step, ge.CaptureTexture) else 0)
@@ -70,14 +73,16 @@ def _canvas_names(observer: Observer, selector: str) -> list[str]:
     return [n for frame in observer.frames for n in frame.locator(selector).evaluate_all(naming)]
 
 
-def read_buffer(found: Resource, step: ge.CaptureBuffer) -> ge.Array:
-    data = typed_array(ask(found.realm, "readBuffer", found.label, found.place))
+def read_buffer(found: Resource, step: ge.CaptureBuffer) -> tuple[ge.Array, Layout]:
+    mark = next(_MARKS)
+    data = typed_array(ask(found.realm, "readBuffer", found.label, found.place, mark))
     if data.size % np.dtype(step.dtype).itemsize:
         raise Unreadable(f"its {data.size} bytes are not a whole number of {step.dtype}")
-    return data.view(step.dtype)
+    values = data.view(step.dtype)
+    return values, Layout(mark, step.dtype, [values.size], 1, data.size, data.size)
 
 
-def read_texture(found: Resource, mip_level: int) -> ge.Array:
+def read_texture(found: Resource, mip_level: int) -> tuple[ge.Array, Layout]:
     realm, kind, label, index, described = found
     texture_format = described["format"]
     if described["samples"] > 1:
@@ -89,11 +94,13 @@ def read_texture(found: Resource, mip_level: int) -> ge.Array:
         channels, (dtype, aspect) = 1, _ONE_VALUE_A_TEXEL[texture_format]
     else:
         raise Unreadable(f"the texels of {texture_format} cannot be copied out")
-    texel_bytes = channels * np.dtype(dtype).itemsize
-    read = ask(realm, "readTexture", kind, label, index, mip_level, aspect, texel_bytes)
+    texel_bytes, mark = channels * np.dtype(dtype).itemsize, next(_MARKS)
+    read = ask(realm, "readTexture", kind, label, index, mip_level, aspect, texel_bytes, mark)
     layers, height, width = read["shape"]
     rows = typed_array(read).view(dtype).reshape(layers, height, -1, channels)
     texels = rows[:, :, :width]
-    if texture_format.startswith("bgra"):
+    if bgra := texture_format.startswith("bgra"):
         texels = texels[..., [2, 1, 0, 3]]
-    return np.ascontiguousarray(texels if layers > 1 else texels[0])
+    texels = np.ascontiguousarray(texels if layers > 1 else texels[0])
+    in_rows = layers * height, width * texel_bytes, rows[0, 0].nbytes
+    return texels, Layout(mark, texels.dtype.name, list(texels.shape), *in_rows, bgra)

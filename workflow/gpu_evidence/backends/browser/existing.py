@@ -2,21 +2,25 @@
 
 from collections import UserDict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import msgspec
+import numpy as np
 from playwright.sync_api import Browser
 
 from ... import api as ge
 from ...api.walkthrough import SECOND_VISIT
 from ...errors import SetupError
 from ...evidence.arrays import Arrays
+from ...evidence.layout import RECORDING
 from ...evidence.record import (
     FAILURE_SCREENSHOT,
     WALKTHROUGH_CASE,
     Adapter,
     Record,
+    Recording,
 )
 from ...experiment.folder import ExperimentFolder
 from ...experiment.loader import load_walkthrough
@@ -26,6 +30,9 @@ from .. import machine
 from ..assignment import Assignment
 from .comparing import add_comparisons
 from .launch import launch
+from .recording.assembly import Recorded
+from .recording.collection import collect
+from .recording.tapes import LIMITS
 from .server import serving
 from .tab import Visit, opened
 
@@ -57,11 +64,12 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
         # Isolation also sharpens the CPU's clock, which `clock=coarse` means to leave as it is.
         isolated = settings.clock == "fine" or not walkthrough.timed
         look = partial(visit, chrome.browser, site, walkthrough, folder.relative, isolated=isolated)
-        seen = look()
+        seen = look(record=True)
         if walkthrough.visits_twice and not seen.case.errors:
             add_second_visit(seen, look())
         pacing = {"timed": assignment.timed, "quick": settings.scale == "quick"}
         period = add_comparisons(seen, chrome.browser, site, walkthrough, folder.relative, **pacing)
+        assert seen.recorded
         adapter, *others = seen.adapters or [_adapter_on_offer(chrome.browser)]
         if any(other != adapter for other in others):
             raise SetupError("the page used more than one adapter, so no target can name it")
@@ -76,9 +84,15 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
             versions=chrome.versions,
             timestamp_period_ns=period,
             hidden=seen.hidden,
+            recording=seen.recorded.recording,
             cases=[seen.case],
         )
-    return record, {f"{WALKTHROUGH_CASE}/{name}": data for name, data in seen.captures.items()}
+    arrays = {f"{WALKTHROUGH_CASE}/{name}": data for name, data in seen.captures.items()}
+    if seen.case.errors:
+        record.recording = Recording(obstacle="the page failed in Chrome")
+    elif seen.recorded.packed:
+        arrays[RECORDING] = np.frombuffer(seen.recorded.packed, np.uint8)
+    return record, arrays
 
 
 def add_second_visit(first: Visit, second: Visit) -> None:
@@ -101,11 +115,17 @@ def visit(
     name_file: Callable[[str], str],
     *,
     isolated: bool = True,
+    record: bool = False,
 ) -> Visit:
     """Serves the site and takes the steps. `name_file` shortens the path of a step's source."""
-    with opened(browser, site, walkthrough, isolated=isolated) as tab:
+    wants_readbacks = any(isinstance(step, ge.CaptureReadbacks) for step in walkthrough.steps)
+    limits = LIMITS if (record or wants_readbacks) and not walkthrough.timed else None
+    with opened(browser, site, walkthrough, isolated=isolated, recording=limits) as tab:
         tab.walk(name_file)
-        return tab.seen()
+        recorded = Recorded(Recording(obstacle="a page that times itself is not recorded"))
+        if limits:
+            recorded = collect(tab)
+        return replace(tab.seen(), recorded=recorded if record else None)
 
 
 def _adapter_on_offer(browser: Browser) -> Adapter:

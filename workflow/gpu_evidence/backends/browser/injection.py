@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ... import api as ge
@@ -12,7 +13,6 @@ MARKER = "gpu-evidence:"
 
 _MODULES = Path(__file__).with_name("injected")
 _EVERYWHERE = [
-    "hooks.js",
     "workers.js",
     "chance.js",
     "gpu_watch.js",
@@ -22,6 +22,7 @@ _EVERYWHERE = [
     "clock.js",
     "stopwatch.js",
 ]
+_RECORDER = ["recorder_tape.js", "recorder_idl.js", "recorder.js"]
 # What has to stay at the top of a script. It is written for Python and JavaScript alike.
 _OPENING = r"""^(#!.*)?((\s|//.*\n|/\*([^*]|\*(?!/))*\*/)*["']use strict["'])?"""
 
@@ -39,8 +40,11 @@ def realm_script(walkthrough: ge.Walkthrough, **options: object) -> str:
         "timed": walkthrough.timed,
         **options,
     }
-    modules = [LIBRARY / "page/player/identity.js", *(_MODULES / name for name in _EVERYWHERE)]
-    return _joined(modules, settings, unless="globalThis.gpuEvidence")
+    code = _code([LIBRARY / "page/player/identity.js", "hooks.js"])
+    if options.get("recording"):
+        # First, so as to stand nearest to the browser, and in a block for the sake of its names.
+        code += f"{{\n{_code(_RECORDER)}}}\n"
+    return _installing(code + _code(_EVERYWHERE), settings, unless="globalThis.gpuEvidence")
 
 
 def window_script(walkthrough: ge.Walkthrough, markup: str, **options: object) -> str:
@@ -50,8 +54,8 @@ def window_script(walkthrough: ge.Walkthrough, markup: str, **options: object) -
         "steps": [step.selector for step in walkthrough.steps if isinstance(step, watched)],
         "failures": list(walkthrough.fails_on or {}),
     }
-    modules = [_MODULES / "witness.js"]
-    witness = _joined(modules, {"markup": markup, "selectors": selectors}, unless="self !== top")
+    settings = {"markup": markup, "selectors": selectors}
+    witness = _installing(_code(["witness.js"]), settings, unless="self !== top")
     return realm_script(walkthrough, **options) + witness
 
 
@@ -61,9 +65,12 @@ def worker_with(script: str, source: bytes) -> bytes:
     return re.sub(_OPENING, lambda opening: f"{opening[0]}\n;{script}", text, count=1).encode()
 
 
-def _joined(modules: list[Path], settings: object, unless: str) -> str:
+def _code(modules: Sequence[Path | str]) -> str:
+    code = "\n".join((_MODULES / module).read_text("utf-8") for module in modules)
+    return re.sub(r"^(import [^;]*;|export )", "", code, flags=re.MULTILINE)
+
+
+def _installing(code: str, settings: object, unless: str) -> str:
     """One classic script, because a module would run after the page's own."""
-    code = "\n".join(module.read_text("utf-8") for module in modules)
-    code = re.sub(r"^(import [^;]*;|export )", "", code, flags=re.MULTILINE)
     start = f'"use strict"; if ({unless}) return; const settings = {json.dumps(settings)};'
     return f"(function install() {{ {start}\n{code}\n}})();\n"

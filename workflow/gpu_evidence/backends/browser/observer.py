@@ -1,7 +1,7 @@
 """Hears what the windows, frames and workers of an existing page report, and asks them."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +10,7 @@ from playwright.sync_api import BrowserContext, ConsoleMessage, Error, Frame, Re
 
 from ...evidence.record import Adapter, GpuError, GpuWork
 from .injection import MARKER
+from .recording.tapes import Piece, Tape
 
 Realm = Frame | Worker
 
@@ -28,6 +29,7 @@ class _Report(msgspec.Struct):
     error: GpuError | None = None
     work: _Work | None = None
     driven: bool = False
+    tape: Piece | None = None
 
 
 def ask(realm: Realm, command: str, *arguments: object) -> Any:
@@ -40,6 +42,7 @@ class Observer:
         self._context, self._patterns = context, expected_errors
         self._work: dict[str, _Work] = {}
         self._workers_that_draw: list[Worker] = []
+        self.tapes: dict[str, Tape] = defaultdict(Tape)
         self.adapters: list[Adapter] = []
         self.problems: list[GpuError] = []
         self.expected: list[GpuError] = []
@@ -95,6 +98,8 @@ class Observer:
             self._workers_that_draw.append(message.worker)
         if report.error:
             self.note(report.error)
+        if report.tape:
+            self.tapes[report.realm].add(report.tape)
         if report.work:
             self._work[report.realm] = report.work
 

@@ -22,6 +22,7 @@ from ...experiment.site import entry_file
 from ...redaction import without_paths
 from .injection import realm_script, window_script, worker_with
 from .observer import Observer
+from .recording.assembly import Recorded
 from .screenshots import decode_png
 from .server import content_type, serving
 from .walker import Stopped, Walker
@@ -37,6 +38,7 @@ class Visit:
     captures: Arrays
     adapters: list[Adapter]
     hidden: bool
+    recorded: Recorded | None = None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from ...evidence.record import NO_SUBMISSION
 from .captures import Unreadable, find_resources, read_resource, typed_array
 from .clock import FRAME_MS, RealClock, VirtualClock
 from .observer import Observer
+from .recording.tapes import Layout
 from .screenshots import element_screenshot
 
 Found = TypeVar("Found")
@@ -56,6 +57,7 @@ class Walker:
         self._downloads: list[Download] = []
         self._downloaded: dict[bytes, str] = {}
         self.captures: Arrays = {}
+        self.layouts: dict[str, Layout] = {}
         self.read_from_gpu: list[str] = []
         self.infinities: list[str] = []
         page.on("download", lambda download: self._downloads.append(download))
@@ -110,6 +112,12 @@ class Walker:
             case ge.CaptureBuffer() | ge.CaptureTexture() | ge.CaptureCanvas():
                 self._wait_for_work(following)
                 self._read_from_gpu(step)
+            case ge.CaptureReadbacks():
+                self._wait_for_work(following)
+                self.wait(
+                    lambda: any(count for _, count in self._observer.ask_all("bytesRead")),
+                    "the page read nothing back from the GPU",
+                )
 
     def check_page(self) -> None:
         """Stops at the first sign of failure, quoting the page."""
@@ -242,7 +250,7 @@ class Walker:
         if (step.index is None and len(found) > 1) or not -len(found) <= index < len(found):
             raise Stopped(f"the page has {what} {len(found)} times; choose one with index=")
         try:
-            self.captures[step.name] = read_resource(found[index], step)
+            self.captures[step.name], self.layouts[step.name] = read_resource(found[index], step)
         except (Unreadable, Error) as error:
             raise Stopped(f"{what} cannot be read: {error}") from None
         self.read_from_gpu.append(step.name)

@@ -40,18 +40,25 @@ class NativeAdapter:
         return _NATIVE_FEATURES.get(feature, feature) in self.handle.features
 
     def lacks(self, features: Iterable[str], limits: Mapping[str, int]) -> list[str]:
-        offered = {name: self.handle.limits[_native_limit(name)] for name in limits}
+        offered = self.nearest_limits(limits)
         return [f"feature {name}" for name in features if not self.has(name)] + [
             f"{name} {limits[name]} (has {offered[name]})"
             for name in limits
-            if offered[name] < limits[name]
+            if offered[name] != limits[name]
         ]
+
+    def nearest_limits(self, limits: Mapping[str, int]) -> dict[str, int]:
+        """An alignment is the better the smaller it is."""
+        nearest = {}
+        for name, wanted in limits.items():
+            worse = max if name in DEFAULT_ALIGNMENTS else min
+            nearest[name] = worse(wanted, self.handle.limits[_native_limit(name)])
+        return nearest
 
     def open(self, features: Iterable[str], limits: Mapping[str, int]) -> Any:
         """wgpu grants the adapter's maximum for every limit not named, so all are named."""
-        wanted = {_native_limit(name): v for name, v in {**DEFAULT_LIMITS, **limits}.items()}
-        granted = {name: min(value, self.handle.limits[name]) for name, value in wanted.items()}
-        granted |= {_native_limit(name): value for name, value in DEFAULT_ALIGNMENTS.items()}
+        nearest = self.nearest_limits({**DEFAULT_LIMITS, **DEFAULT_ALIGNMENTS, **limits})
+        granted = {_native_limit(name): value for name, value in nearest.items()}
         native = [_NATIVE_FEATURES.get(name, name) for name in features]
         return self.handle.request_device_sync(required_features=native, required_limits=granted)
 

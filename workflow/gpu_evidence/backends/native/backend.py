@@ -1,12 +1,16 @@
 """The backend that plays a program in wgpu."""
 
+from msgspec.structs import replace
+
 from ...errors import SetupError
 from ...evidence.arrays import Arrays
 from ...evidence.record import CaseRecord, Record
 from ...pipeline.settings import Settings
 from ...program.schema import Program
 from .. import machine
+from ..adapter_choice import suits
 from ..assignment import Announce, Assignment, Probed
+from ..replay import is_same_driver
 from .adapters import TIMESTAMPS, NativeAdapter, choose_adapter, list_adapters
 from .canvas import FORMAT
 from .player import Player
@@ -19,9 +23,25 @@ def warm_up(settings: Settings) -> None:
 
 def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
     settings = assignment.settings
-    adapter = choose_adapter(settings.adapter, machine.find_browser(settings.browser))
-    assert assignment.program
-    return play_program(assignment.program, assignment.backend, adapter, announce)
+    browser = machine.find_browser(settings.browser)
+    adapter = choose_adapter(settings.adapter, browser)
+    if visited := assignment.visited:
+        allowed = (a for a in list_adapters(browser) if suits(settings.adapter, a.identity))
+        same = (a for a in allowed if is_same_driver(visited.record.adapter, a.identity))
+        adapter = next(same, adapter)
+    return play_program(program_for(adapter, assignment), assignment.backend, adapter, announce)
+
+
+def program_for(adapter: NativeAdapter, assignment: Assignment) -> Program:
+    """Pages often ask for all that there is, so a recording is tried with what the adapter has."""
+    program = assignment.program
+    assert program
+    if not assignment.visited:
+        return program
+    (case,) = program.cases
+    features = list(filter(adapter.has, case.features))
+    case = replace(case, features=features, limits=adapter.nearest_limits(case.limits))
+    return replace(program, cases=[case])
 
 
 def play_program(

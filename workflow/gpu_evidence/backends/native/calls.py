@@ -86,6 +86,13 @@ class Calls:
             if isinstance(dropped, wgpu.GPUBuffer | wgpu.GPUTexture):
                 dropped.destroy()
 
+    def drop(self, handles: list[str]) -> None:
+        """Lets wgpu free them, which it does only when the work that uses them is done."""
+        for handle in handles:
+            self._made.pop(handle, None)
+        if handles:
+            self.device.queue.on_submitted_work_done_sync()
+
     def submit(self, queue: Any, command_buffers: list[Any]) -> None:
         queue.submit(command_buffers)
 

@@ -91,14 +91,16 @@ class Player:
         staging.unmap()
         self.calls.release([schema.STAGING])
         if len(saved) == math.prod(step.shape) * np.dtype(step.dtype).itemsize:
-            self._arrays[step.name] = array_from(memoryview(saved), step.dtype, step.shape)
+            array = array_from(memoryview(saved), step.dtype, step.shape)
+            self._arrays[step.name] = array.take([2, 1, 0, 3], axis=-1) if step.bgra else array
 
     def _steps(self, steps: Iterable[schema.Step]) -> None:
         for step in steps:
             self._place = step.place or self._place
             match step:
-                case schema.Calls(calls):
+                case schema.Calls(calls, drops):
                     self.calls.run(calls)
+                    self.calls.drop(drops)
                 case schema.Read():
                     self.read(step)
                 case schema.Repeat(count, inner):

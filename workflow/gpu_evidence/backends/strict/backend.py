@@ -10,7 +10,7 @@ from ..adapter_choice import suits
 from ..assignment import Announce, Assignment, Probed
 from ..native import backend as native
 from ..native.adapters import NativeAdapter, choose_adapter, list_adapters
-from ..native.backend import play_program
+from ..native.backend import play_program, program_for
 from .loops import CUT_SHORT
 from .player import StrictPlayer
 
@@ -24,7 +24,8 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
     program = assignment.program
     assert program
     for adapter in _adapters_for(program, assignment.settings):
-        record, arrays = play_program(program, assignment.backend, adapter, announce, StrictPlayer)
+        played = program_for(adapter, assignment)
+        record, arrays = play_program(played, assignment.backend, adapter, announce, StrictPlayer)
         hazards = (hazard for case in record.cases if not case.control for hazard in case.hazards)
         if all(hazard.subject != CUT_SHORT for hazard in hazards):
             break

@@ -35,7 +35,11 @@ class StrictPlayer(Player):
     def read(self, step: schema.Read) -> None:
         super().read(step)
         copies = [call for call in step.calls if call.method == "copyBufferToBuffer"]
-        if copies and (count := self._count_unwritten(step, offset=copies[0].args[1])):
+        if (
+            copies
+            and step.rows == 1
+            and (count := self._count_unwritten(step, offset=copies[0].args[1]))
+        ):
             never_written = self._case.never_written
             never_written[step.name] = never_written.get(step.name, 0) + count
 

@@ -1,7 +1,7 @@
 // Reads a buffer or a texture by its label, straight from the GPU.
 
 import { asTheDriver } from "./gpu_watch.js";
-import { after, commands, intercept, packed, prototypeOf, reportError } from "./hooks.js";
+import { after, commands, intercept, packed, prototypeOf, recorder, reportError } from "./hooks.js";
 
 const MOST_LABELS = 200;
 const deviceOf = new WeakMap();
@@ -53,14 +53,14 @@ if (globalThis.GPUDevice && settings.labels.Texture.length) {
   makeReadable("Texture", GPUTextureUsage.COPY_SRC, GPUTextureUsage.TRANSIENT_ATTACHMENT ?? 0);
 }
 
-async function mapped(buffer, size) {
+async function mapped(buffer, size, mark) {
   await buffer.mapAsync(GPUMapMode.READ, 0, size);
-  const bytes = buffer.getMappedRange(0, size).slice(0);
+  const bytes = recorder.capturedRange(buffer, size, mark).slice(0);
   buffer.unmap();
   return packed(bytes);
 }
 
-async function copiedOut(resource, size, copy) {
+async function copiedOut(resource, size, mark, copy) {
   const device = deviceOf.get(resource);
   const staging = await asTheDriver(device, (encoder) => {
     const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
@@ -69,7 +69,7 @@ async function copiedOut(resource, size, copy) {
     copy(encoder, buffer);
     return buffer;
   });
-  return mapped(staging, size).finally(() => staging.destroy());
+  return mapped(staging, size, mark).finally(() => staging.destroy());
 }
 
 /** Textures of our own that stand for something else, such as a canvas. */
@@ -93,24 +93,24 @@ commands.describe = ([kind, label]) =>
     mapped: kind === "Buffer" && found.mapState !== "unmapped",
   }));
 
-commands.readBuffer = ([label, index]) => {
+commands.readBuffer = ([label, index, mark]) => {
   const buffer = labelled("Buffer", label)[index];
   // WebGPU copies whole words only.
   const size = buffer.size - buffer.size % 4;
-  if (buffer.usage & GPUBufferUsage.MAP_READ) return mapped(buffer, size);
-  return copiedOut(buffer, size, (encoder, to) => {
+  if (buffer.usage & GPUBufferUsage.MAP_READ) return mapped(buffer, size, mark);
+  return copiedOut(buffer, size, mark, (encoder, to) => {
     encoder.copyBufferToBuffer(buffer, 0, to, 0, size);
   });
 };
 
-commands.readTexture = async ([kind, label, index, mipLevel, aspect, texelBytes]) => {
+commands.readTexture = async ([kind, label, index, mipLevel, aspect, texelBytes, mark]) => {
   const texture = labelled(kind, label)[index];
   const shrunk = (length) => Math.max(1, length >> mipLevel);
   const [width, height] = [shrunk(texture.width), shrunk(texture.height)];
   const layers = texture.depthOrArrayLayers;
   const depth = texture.dimension === "3d" ? shrunk(layers) : layers;
   const bytesPerRow = Math.ceil(width * texelBytes / 256) * 256;
-  const data = await copiedOut(texture, bytesPerRow * height * depth, (encoder, buffer) => {
+  const data = await copiedOut(texture, bytesPerRow * height * depth, mark, (encoder, buffer) => {
     const to = { buffer, bytesPerRow, rowsPerImage: height };
     encoder.copyTextureToBuffer({ texture, mipLevel, aspect }, to, [width, height, depth]);
   });

@@ -20,6 +20,9 @@ export function nextTask() {
 export const commands = { packed };
 Object.defineProperty(globalThis, "gpuEvidence", { value: commands });
 
+/** How a capture takes a mapped buffer's bytes. The recorder puts in a way that notes it. */
+export const recorder = { capturedRange: (buffer, size, _mark) => buffer.getMappedRange(0, size) };
+
 let bypassed = false;
 
 /** Makes calls of our own, which no hook sees. */

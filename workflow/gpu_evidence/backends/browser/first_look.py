@@ -1,0 +1,86 @@
+"""Opens a page that has no experiment yet, to see what it loads and what there is to capture."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Error
+
+from ... import api as ge
+from ...api.walkthrough import AdvanceFrames
+from ...evidence.hashes import is_plain_path
+from ...evidence.record import GpuError
+from ...experiment.folder import is_hidden
+from ...pipeline.settings import Settings
+from .captures import Unreadable, find_resources, read_resource
+from .launch import launch
+from .recording.tapes import LIMITS
+from .tab import Tab, opened
+from .walker import Stopped
+
+_FRAMES = (3, 30)
+_MOST_CANVASES = 8
+_PATIENCE = 20
+
+
+class Look(NamedTuple):
+    loaded: set[str]
+    missing: set[str]
+    frames: int
+    canvas: int | None
+    """The first that shows more than one colour, or else the first of all."""
+    reads_back: bool
+    errors: list[GpuError]
+
+
+class _OnDisk(Mapping[str, bytes]):
+    """Reads only what is asked for, since the folder may hold anything."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.loaded: set[str] = set()
+        self.missing: set[str] = set()
+
+    def __getitem__(self, name: str) -> bytes:
+        if not is_plain_path(name) or any(map(is_hidden, name.split("/"))):
+            raise KeyError(name)
+        if not (self._root / name).is_file():
+            self.missing.add(name)
+            raise KeyError(name)
+        self.loaded.add(name)
+        return (self._root / name).read_bytes()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.loaded)
+
+    def __len__(self) -> int:
+        return len(self.loaded)
+
+
+def look_at(root: Path, entry: str) -> Look:
+    site, capture = _OnDisk(root), ge.CaptureCanvas("canvas")
+    walkthrough = ge.Walkthrough(folder="", entry=entry, steps=[capture], patience=_PATIENCE)
+    with (
+        launch(Settings()) as chrome,
+        opened(chrome.browser, site, walkthrough, recording=LIMITS) as tab,
+    ):
+        frames, canvas, reads_back = _FRAMES[0], None, False
+        try:
+            for before, frames in zip((0, *_FRAMES), _FRAMES, strict=False):
+                tab.walker.take(AdvanceFrames(frames - before), [])
+                reads_back = any(count for _, count in tab.observer.ask_all("bytesRead"))
+                shown = list(_canvases_show_something(tab, capture))
+                canvas = shown.index(any(shown)) if shown else None
+                if any(shown) or (reads_back and not shown):
+                    break
+            tab.walker.finish()
+        except (Stopped, Unreadable, Error) as stop:
+            tab.note_failure(stop, "")
+        errors = tab.seen().case.errors
+    return Look(site.loaded, site.missing - {"favicon.ico"}, frames, canvas, reads_back, errors)
+
+
+def _canvases_show_something(tab: Tab, capture: ge.CaptureCanvas) -> Iterator[bool]:
+    for found in find_resources(tab.observer, capture)[:_MOST_CANVASES]:
+        pixels, _ = read_resource(found, capture)
+        yield bool((pixels != pixels[0, 0]).any())

@@ -1,0 +1,1 @@
+"""Makes a program of the calls that `injected/recorder.js` hands over."""

@@ -1,0 +1,126 @@
+"""Joins the realms' tapes into one program. They share no object, so their order is free."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from ....evidence.record import SHADERS, WALKTHROUGH_CASE, Recording, slug
+from ....program.recording import RecordedPage, pack_recording
+from ....program.schema import Case, Creation, Program, Read, ShaderFile
+from ....program.webgpu import DEFAULT_ALIGNMENTS, DEFAULT_LIMITS
+from .tapes import Layout, Tape
+from .translation import Data, Incomplete, Translation
+
+_TIMESTAMPS = "timestamp-query"
+# One that starts a statement drops its result, and with it the order of the invocations.
+_ATOMIC_WITH_RESULT = re.compile(r"[^;{}\s]\s*\batomic(?!Store|Load)[A-Z]\w*\s*\(")
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
+
+
+class Recorded(NamedTuple):
+    recording: Recording
+    packed: bytes = b""
+    readbacks: bytes = b""
+
+
+def assemble(
+    tapes: Collection[Tape], layouts: Mapping[str, Layout], readbacks_name: str, submissions: int
+) -> Recorded:
+    """`layouts` has the captures by their names. `submissions` is how many the page made."""
+    if obstacle := next((tape.obstacle for tape in tapes if tape.obstacle), ""):
+        return Recorded(Recording(obstacle=obstacle))
+    data = Data()
+    # Which realm speaks first is chance.
+    in_order = sorted(tapes, key=_fingerprint) if len(tapes) > 1 else tapes
+    try:
+        parts = [
+            Translation(tape, f"{number}.", data, layouts, readbacks_name)
+            for number, tape in enumerate(in_order)
+        ]
+        if sum(part.submissions for part in parts) < submissions:
+            raise Incomplete("a frame or a worker ended before it had handed over its calls")
+    except Incomplete as error:
+        return Recorded(Recording(obstacle=str(error)))
+    readbacks = b"".join(content for part in parts for content in part.readbacks)
+    steps = [step for part in parts for step in part.steps]
+    for step in steps:
+        if isinstance(step, Read) and step.name == readbacks_name:
+            step.shape = [len(readbacks)]
+    objects = {handle: made for part in parts for handle, made in part.objects.items()}
+    case = Case(
+        name=WALKTHROUGH_CASE,
+        steps=list(steps),
+        features=sorted({name for part in parts for name in part.features} - {_TIMESTAMPS}),
+        limits=_beyond_the_defaults(limit for part in parts for limit in part.limits),
+    )
+    program = Program(
+        experiment=WALKTHROUGH_CASE,
+        scale="quick",
+        cases=[case],
+        objects=objects,
+        shaders=_shader_files(objects),
+        data=b"".join(data.places),
+    )
+    recorded = RecordedPage(program, readbacks)
+    packed = pack_recording(recorded)
+    codes = {name: _COMMENT.sub("", code) for name, code in recorded.shaders.items()}
+    recording = Recording(
+        sha256=hashlib.sha256(packed).hexdigest(),
+        size=len(packed),
+        calls=sum(part.calls for part in parts),
+        readbacks=readbacks_name if readbacks else "",
+        unread=sum(part.unread for part in parts),
+        with_times=sorted(name for part in parts for name in part.with_times),
+        ordered_by_atomics=[name for name in codes if _ATOMIC_WITH_RESULT.search(codes[name])],
+    )
+    return Recorded(recording, packed, readbacks)
+
+
+def _fingerprint(tape: Tape) -> tuple[int, bytes]:
+    return len(tape.calls), hashlib.sha256(tape.data).digest()
+
+
+def _beyond_the_defaults(granted: Iterable[tuple[str, int]]) -> dict[str, int]:
+    limits: dict[str, int] = {}
+    for name, value in granted:
+        if name in DEFAULT_LIMITS and value > limits.get(name, DEFAULT_LIMITS[name]):
+            limits[name] = value
+        if name in DEFAULT_ALIGNMENTS and value < limits.get(name, DEFAULT_ALIGNMENTS[name]):
+            limits[name] = value
+    return limits
+
+
+def _shader_files(objects: Mapping[str, Creation]) -> dict[str, list[ShaderFile]]:
+    """A text is named after its label or else its first entry point, so that the name lasts."""
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    files = {}
+    for handle, creation in objects.items():
+        (call,) = creation.calls
+        if call.method != "createShaderModule":
+            continue
+        code, label = call.args[0]["code"], call.args[0].get("label", "")
+        if code not in names:
+            stem = name = (
+                _stem(label.removesuffix(".wgsl")) or _stem(_entry_point(code)) or "shader"
+            )
+            count = 1
+            while name in taken:
+                count += 1
+                name = f"{stem}-{count}"
+            taken.add(name)
+            names[code] = f"{SHADERS}/{name}.wgsl"
+        files[handle] = [ShaderFile(names[code], code.count("\n") + 1)]
+    return files
+
+
+def _stem(words: str) -> str:
+    return slug(words.encode("ascii", "replace").decode())
+
+
+def _entry_point(code: str) -> str:
+    found = re.search(r"@(compute|vertex|fragment)\b[^{}]*?\bfn\s+(\w+)", _COMMENT.sub("", code))
+    if not found:
+        return ""
+    return found[1] if found[2] == "main" else found[2]

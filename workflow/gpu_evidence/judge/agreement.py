@@ -1,0 +1,54 @@
+"""Holds what a replay read against what the browser read at the same point."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from .. import api as ge
+from ..api.page_checks import same_capture
+from ..evidence.record import Record
+from ..evidence.summary import Remark
+
+_REASON = "one driver, given the same calls and bytes, gives the same result"
+
+
+def agreement_findings(
+    record: Record, ours: Mapping[str, ge.Array], theirs: Mapping[str, ge.Array]
+) -> Iterator[ge.Finding | Remark]:
+    """On the same driver a check, and wherever they may rightly differ a figure."""
+    assert record.replay
+    assert record.recording
+    for name, array in ours.items():
+        difference = _difference(array, theirs[name])
+        excuse = _why_it_may_differ(record, name)
+        if record.replay.same_driver and not (excuse and difference["differing"]):
+            yield same_capture(f"{name} agrees with Chrome", array, theirs[name], _REASON)
+            continue
+        yield ge.Figure(f"{name} against Chrome", difference)
+        cause = excuse if record.replay.same_driver else "Chrome used another driver"
+        counts = "{differing} of {values} values differ, by {largest:g} at most".format(
+            **difference
+        )
+        yield Remark("not checked", f"agreement with Chrome, since {cause}: {counts}", name)
+    if unread := record.recording.unread:
+        yield Remark("not checked", f"the last {unread} of the page's own readbacks")
+
+
+def _why_it_may_differ(record: Record, name: str) -> str:
+    assert record.replay
+    assert record.recording
+    if name in record.replay.unrepeated:
+        return "Chrome itself gave another result at the second visit"
+    if name in record.recording.with_times:
+        return "it holds timestamps"
+    if shaders := record.recording.ordered_by_atomics:
+        return f"{shaders[0]} uses the result of an atomic, which depends on the threads' order"
+    if name not in record.cases[0].read_from_gpu:
+        return "the walkthrough does not ask for it with CaptureReadbacks"
+    return ""
+
+
+def _difference(ours: ge.Array, theirs: ge.Array) -> dict[str, float]:
+    differs = ours != theirs
+    gaps = np.abs(ours[differs].astype(float) - theirs[differs])
+    return {"values": ours.size, "differing": gaps.size, "largest": float(gaps.max(initial=0))}

@@ -20,9 +20,11 @@ def baseline_folder(experiment: Path, record: Record) -> Path:
 def read_baseline(folder: Path) -> dict[str, Array]:
     from PIL import Image
 
-    pictures = {file: np.asarray(Image.open(file).convert("RGBA")) for file in folder.glob("*.png")}
-    pictures |= {file: np.load(file) for file in folder.glob("*.npy")}
-    return {unquote(file.stem): pictures[file] for file in sorted(pictures) if file.stem[0] != "."}
+    pictures = {
+        file: np.asarray(Image.open(file).convert("RGBA")) for file in folder.glob("[!.]*.png")
+    }
+    pictures |= {file: np.load(file) for file in folder.glob("[!.]*.npy")}
+    return {unquote(file.stem): pictures[file] for file in sorted(pictures)}
 
 
 def write_baseline(folder: Path, pictures: dict[str, Array]) -> None:
@@ -32,7 +34,7 @@ def write_baseline(folder: Path, pictures: dict[str, Array]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     outdated = {*folder.glob("*.png"), *folder.glob("*.npy")}
     for name, picture in pictures.items():
-        stem = quote(name, safe="")
+        stem = quote(name, safe="").replace(".", "%2E")
         if picture.dtype == np.uint8 and picture.shape[2:] == (4,):
             Image.fromarray(picture).save(file := folder / f"{stem}.png")
         else:

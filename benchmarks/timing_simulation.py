@@ -113,11 +113,11 @@ def simulate(runs: int, true_ratio: float, scenario: Scenario) -> Counter[str]:
     Counts its verdicts against the first, as `covered` the intervals that hold the truth, and as
     `winner` the runs in which any variant was found slower than another.
     """
-    pace, _ = comparison_paces(scenario.variants, scenario.rounds, MARGIN)
     declared = [TimedVariant(str(number)) for number in range(scenario.variants)]
     costs = [1.0] * (scenario.variants - 1) + [true_ratio]
     counts: Counter[str] = Counter()
     for run in range(runs):
+        pace, _ = comparison_paces(scenario.variants, scenario.rounds, MARGIN, seed=str(run))
         gpu = SimulatedGpu([run, scenario.step_ns], scenario, costs)
         table, warmups = take_samples(
             gpu, pace, calibrate(gpu, pace, 1, MOST_REPEATS, on_cpu=False)

@@ -234,9 +234,7 @@ def test_a_batch_is_long_enough_or_at_a_cap(kernel_ns, step, wall_factor):
 
 
 @given(st.integers(2, 9), st.integers(6, 100))
-def test_every_round_has_each_variant_once_and_none_gains_by_following_itself(
-    variants, rounds
-):
+def test_every_round_has_each_variant_once_and_none_gains_by_following_itself(variants, rounds):
     pace, _ = comparison_paces(variants, rounds, 0.01)
     measured = np.array(pace.order[pace.warmups :])
     assert (np.sort(measured.reshape(rounds, variants) % variants) == np.arange(variants)).all()

@@ -76,7 +76,7 @@ class _Bench:
         rounds: int = 90,
     ) -> None:
         clocked = {label: _clocked(variant) for label, variant in variants.items()}
-        pace, short = comparison_paces(len(clocked), rounds, margin)
+        pace, short = comparison_paces(len(clocked), rounds, margin, case + name)
         if self._record.adapter.software and self._record.scale == "quick":
             pace = short
         planned = {label: v for label, v in clocked.items() if isinstance(v, PlannedVariant)}

@@ -129,7 +129,7 @@ class Compiler:
             case ge.Compare(_, variants):
                 if not variants or not all(variant.reads for variant in variants.values()):
                     raise ValueError("every variant needs `reads`, so that its output is checked")
-                return compare_step(self.table, step, self._scale, self._read)
+                return compare_step(self.table, step, self._scope, self._scale, self._read)
             case ge.Sample():
                 return sample_step(self.table, step, self._scale, self._read)
         return schema.Recover(step.name)

@@ -21,10 +21,12 @@ Reader = Callable[[ge.Read, str], Read]
 """Compiles a read under a name."""
 
 
-def compare_step(table: ObjectTable, step: ge.Compare, scale: ge.Scale, reader: Reader) -> Time:
+def compare_step(
+    table: ObjectTable, step: ge.Compare, case: str, scale: ge.Scale, reader: Reader
+) -> Time:
     if step.quantity not in ("gpu", "encode"):
         raise ValueError(unknown("quantity", step.quantity, ("gpu", "encode")))
-    pace, short = comparison_paces(len(step.variants), step.rounds, step.margin)
+    pace, short = comparison_paces(len(step.variants), step.rounds, step.margin, case + step.name)
     on_gpu = step.quantity == "gpu"
     variants = _variants(table, step, reader, marked=on_gpu)
     if on_gpu:

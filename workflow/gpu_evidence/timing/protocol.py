@@ -47,14 +47,19 @@ class Pace(Struct, frozen=True):
     """The samples before which the buffers move, which are the first of each block."""
 
 
-def comparison_paces(variants: int, rounds: int, margin: float) -> tuple[Pace, Pace]:
-    """The pace, and a short one for software adapters."""
+def comparison_paces(
+    variants: int, rounds: int, margin: float, seed: str = ""
+) -> tuple[Pace, Pace]:
+    """The pace, and a short one for software adapters.
+
+    Any one order beats in time with some rhythm of a driver, so each comparison gives a `seed`.
+    """
     if rounds < FEWEST_PAIRS or not 0 < margin < 1:
         raise ValueError(f"needs {FEWEST_PAIRS} rounds or more, and a margin between 0 and 1")
     if variants > MOST_VARIANTS:
         raise ValueError(f"compares {MOST_VARIANTS} variants at most")
-    short = _pace(variants, min(rounds, _SOFTWARE_ROUNDS), cap_ns=50e6)
-    return _pace(variants, rounds, cap_ns=250e6), short
+    short = _pace(variants, min(rounds, _SOFTWARE_ROUNDS), cap_ns=50e6, seed=seed)
+    return _pace(variants, rounds, cap_ns=250e6, seed=seed), short
 
 
 def block_sizes(rounds: int) -> list[int]:
@@ -68,9 +73,9 @@ def most_repeats(passes: int) -> int:
     return max((MOST_PASSES - 2) // passes, 1) if passes else MOST_REPEATS
 
 
-def _pace(variants: int, rounds: int, cap_ns: float) -> Pace:
+def _pace(variants: int, rounds: int, cap_ns: float, seed: str) -> Pace:
     """A round times each variant once."""
-    shuffler, blocks = random.Random(0), block_sizes(rounds)
+    shuffler, blocks = random.Random(seed), block_sizes(rounds)
     sizes = [_WARMUP_ROUNDS, *blocks]
     if variants == 2:
         order = _two_in_turn(sizes, shuffler)

@@ -122,4 +122,4 @@ class StudyGpu:
         compare = ge.Compare("study", {str(index): each for index, each in enumerate(variants)})
         with self._table.blame(compare):
             reader = partial(read_step, self._table, repeats=())
-            return compare_step(self._table, compare, "full", reader)
+            return compare_step(self._table, compare, "", "full", reader)

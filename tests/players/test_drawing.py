@@ -346,3 +346,18 @@ def test_a_compute_pass_takes_dynamic_offsets_and_writes_come_in_chunks():
     expected = [0, *range(250), 0, 0, 0, 0, 0]
     expected[64], expected[192] = 63 + 200, 191 + 100
     assert read["words"].tolist() == expected
+
+
+@gallery.test
+def test_what_a_dynamic_offset_writes_into_a_new_buffer_stays():
+    code = """@group(0) @binding(0) var<storage, read_write> word: u32;
+    @compute @workgroup_size(1) fn main() { word += 7; }"""
+    add, words = (
+        ge.ComputePipeline(ge.Shader(code=code), layout={0: "dynamic-storage"}),
+        ge.Buffer(512),
+    )
+    read = yield [
+        ge.ComputePass([ge.Dispatch(add, {0: ge.Slice(words, 256, 4)}, 1)]),
+        ge.Read("words", words, "uint32"),
+    ]
+    assert read["words"].tolist() == [0] * 64 + [7] + [0] * 63

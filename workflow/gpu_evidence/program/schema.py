@@ -240,6 +240,13 @@ class Program(Struct, kw_only=True, dict=True):
         return any(isinstance(step, Time | Frames) for step in steps)
 
     @cached_property
+    def has_dynamic_offsets(self) -> bool:
+        calls = (call for creation in self.objects.values() for call in creation.calls)
+        layouts = (call.args[0] for call in calls if call.method == "createBindGroupLayout")
+        entries = (entry for layout in layouts for entry in layout["entries"])
+        return any(entry.get("buffer", {}).get("hasDynamicOffset") for entry in entries)
+
+    @cached_property
     def digest(self) -> str:
         """A hash of what the cases ask of the GPU: calls, shaders and input bytes.
 

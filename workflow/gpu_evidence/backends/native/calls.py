@@ -96,6 +96,11 @@ class Calls:
     def submit(self, queue: Any, command_buffers: list[Any]) -> None:
         queue.submit(command_buffers)
 
+    def create_buffer(self, device: Any, descriptor: Json) -> Any:
+        if self.program.has_dynamic_offsets:
+            return gaps.create_zeroed_buffer(device, descriptor)
+        return device.create_buffer(**descriptor)
+
     def create_shader_module(self, device: Any, descriptor: Json) -> Any:
         try:
             code = for_wgpu(descriptor["code"])
@@ -112,6 +117,7 @@ class Calls:
         return device.create_compute_pipeline(**descriptor)
 
     create_render_pipeline = staticmethod(gaps.create_render_pipeline)
+    create_render_bundle_encoder = staticmethod(gaps.create_render_bundle_encoder)
     create_texture = staticmethod(gaps.create_texture)
     create_view = staticmethod(gaps.create_view)
     begin_render_pass = staticmethod(gaps.begin_render_pass)

@@ -1,9 +1,11 @@
 """Calls in which wgpu-py 0.33 departs from WebGPU, brought back in line or refused.
 
-It drops a copy's `aspect` and an attachment's `depthSlice` without a word, so those go to its C
-binding directly.
+It drops a copy's `aspect` and an attachment's `depthSlice` without a word, and takes no null among
+colour targets, so those go to its C binding directly.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from wgpu import TextureUsage
@@ -18,6 +20,18 @@ _ASPECT_FORMATS = {
     ("depth32float-stencil8", "depth-only"): "depth32float",
     ("depth32float-stencil8", "stencil-only"): "stencil8",
 }
+
+
+def create_zeroed_buffer(device: Any, descriptor: Json) -> Any:
+    """wgpu zeroes what a binding covers when it is first used, and leaves out a dynamic offset.
+
+    What a shader wrote beyond that range would be zeroed later, and what it read would be stale.
+    """
+    if descriptor.get("mapped_at_creation") or descriptor["size"] % 4:
+        return device.create_buffer(**descriptor)
+    buffer = device.create_buffer(**descriptor | {"mapped_at_creation": True})
+    buffer.unmap()
+    return buffer
 
 
 def create_texture(device: Any, descriptor: Json) -> Any:
@@ -50,24 +64,45 @@ def create_view(texture: Any, descriptor: Json | None = None) -> Any:
 def create_render_pipeline(device: Any, descriptor: Json) -> Any:
     if descriptor.get("primitive", {}).get("unclipped_depth"):
         raise NotImplementedError("wgpu-py would ignore this pipeline's `unclippedDepth`")
-    return device.create_render_pipeline(**descriptor)
+    translate = device._create_color_target_state
+
+    def with_holes(target: Json | None) -> Any:
+        return translate(target) if target else binding.new_struct("WGPUColorTargetState")
+
+    with _replacing(device, "_create_color_target_state", with_holes):
+        return device.create_render_pipeline(**descriptor)
+
+
+def create_render_bundle_encoder(device: Any, descriptor: Json) -> Any:
+    binding.enummap.setdefault("TextureFormat.none", 0)
+    formats = [name or "none" for name in descriptor["color_formats"]]
+    return device.create_render_bundle_encoder(**descriptor | {"color_formats": formats})
 
 
 def begin_render_pass(encoder: Any, descriptor: Json) -> Any:
-    if not any("depth_slice" in colour for colour in descriptor["color_attachments"]):
+    if all(colour and "depth_slice" not in colour for colour in descriptor["color_attachments"]):
         return encoder.begin_render_pass(**descriptor)
     translate = encoder._create_render_pass_color_attachment
 
-    def with_slice(colour: Json) -> Any:
+    def with_slice(colour: Json | None) -> Any:
+        if colour is None:
+            unsliced = binding.lib.WGPU_DEPTH_SLICE_UNDEFINED
+            return binding.new_struct("WGPURenderPassColorAttachment", depthSlice=unsliced)
         attachment = translate(colour)
         attachment.depthSlice = colour.get("depth_slice", attachment.depthSlice)
         return attachment
 
-    encoder._create_render_pass_color_attachment = with_slice
-    try:
+    with _replacing(encoder, "_create_render_pass_color_attachment", with_slice):
         return encoder.begin_render_pass(**descriptor)
+
+
+@contextmanager
+def _replacing(owner: Any, method: str, stand_in: object) -> Iterator[None]:
+    setattr(owner, method, stand_in)
+    try:
+        yield
     finally:
-        del encoder._create_render_pass_color_attachment
+        delattr(owner, method)
 
 
 def clear_buffer(encoder: Any, buffer: Any, offset: int = 0, size: int | None = None) -> None:

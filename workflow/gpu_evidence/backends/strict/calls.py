@@ -56,7 +56,7 @@ class StrictCalls(Calls):
         return self._drawing(super().begin_render_pass(encoder, descriptor))
 
     def create_render_bundle_encoder(self, device: Any, descriptor: Json) -> Any:
-        return self._drawing(device.create_render_bundle_encoder(**descriptor))
+        return self._drawing(gaps.create_render_bundle_encoder(device, descriptor))
 
     def write_buffer(
         self,

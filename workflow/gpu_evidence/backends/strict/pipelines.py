@@ -16,6 +16,7 @@ import wgpu
 
 from ...evidence.record import Hazard
 from ...program.schema import Json, locate
+from ..native import gaps
 from .instrument import (
     HEADER_BINDINGS,
     KEPT_BINDING,
@@ -133,7 +134,7 @@ class Twin:
             if "compute" in descriptor:
                 self.pipeline = device.create_compute_pipeline(**descriptor)
             else:
-                self.pipeline = device.create_render_pipeline(**descriptor)
+                self.pipeline = gaps.create_render_pipeline(device, descriptor)
         except wgpu.GPUError as error:
             self.give_up(f"wgpu refused its checked form ({gist(error)})")
         finally:

@@ -2,7 +2,15 @@
 // hooks change or add, such as the copies behind a capture.
 
 import { after, commands, prototypeOf, recorder, unhooked } from "./hooks.js";
-import { DESCRIPTORS, extent, layout, METHODS, texels, wholes } from "./recorder_idl.js";
+import {
+  DESCRIPTORS,
+  extent,
+  imageSource,
+  layout,
+  METHODS,
+  texels,
+  wholes,
+} from "./recorder_idl.js";
 import { giveUp, keepBytes, keepCall, referenceTo, tape, waitFor } from "./recorder_tape.js";
 
 /** They change nothing that a replay could read. */
@@ -194,14 +202,14 @@ async function convertedImage(queue, source, destination, size, bytesPerRow) {
 function recordImages() {
   let images = 0;
   record("GPUQueue", "copyExternalImageToTexture", (original, queue, given) => {
-    const [to, size] = [texels(given[1]), extent(given[2])];
+    const [from, to, size] = [imageSource(given[0]), texels(given[1]), extent(given[2])];
     original.apply(queue, given);
     if (size.includes(0)) return;
     const bytesPerRow = Math.ceil(size[0] * texelBytes(given[1].texture.format) / 256) * 256;
     const image = images++;
     keepCall("copyImage", queue, null, [to, image, { bytesPerRow }, size]);
     waitFor(
-      convertedImage(queue, given[0], given[1], size, bytesPerRow).then(
+      convertedImage(queue, from, given[1], size, bytesPerRow).then(
         (place) => keepCall("imageBytes", null, null, [image, place]),
         ({ message }) => giveUp(`an image could not be read back (${message})`),
       ),

@@ -58,6 +58,11 @@ export const texels = dictionary({
   origin: vector(whole, { x: 0, y: 0, z: 0 }),
   aspect: text,
 });
+export const imageSource = dictionary({
+  source: (image) => image,
+  origin: vector(whole, { x: 0, y: 0 }),
+  flipY: flag,
+});
 const rowLayout = each(whole, "offset bytesPerRow rowsPerImage");
 export const layout = dictionary(rowLayout);
 const rows = dictionary({ buffer: object, ...rowLayout });

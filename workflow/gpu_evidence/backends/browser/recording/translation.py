@@ -23,6 +23,7 @@ from ....program.schema import (
 )
 from ....program.webgpu import BUFFER_USAGES, TEXTURE_USAGES
 from .tapes import Entry, Layout, Tape
+from .vertex_slots import VertexSlots
 
 _MAP_READ, _MAP_WRITE, _TRANSIENT_ATTACHMENT = 0x1, 0x2, 0x20
 _COPIES = BUFFER_USAGES["COPY_SRC"] | BUFFER_USAGES["COPY_DST"]
@@ -77,6 +78,7 @@ class Translation:
         self._made_by: dict[str, Call] = {}
         self._last_use: dict[str, Calls] = {}
         self._timestamps: set[str] = set()
+        self._vertex_slots = VertexSlots()
         self._images: dict[int, Call] = {}
         for entry in tape:
             self._take(entry)
@@ -104,6 +106,12 @@ class Translation:
             # What remains of the arguments that were left out are offsets.
             call.args = [0 if argument is None else argument for argument in call.args]
             self._open.calls.append(call)
+
+    def _add_all(self, calls: list[Call]) -> None:
+        for call in calls:
+            if call.method == "setVertexBuffer":
+                self._last_use[call.args[1]["$object"]] = self._open
+            self._add(call)
 
     def _handle(self, reference: dict[str, int]) -> str:
         handle = f"{self._prefix}{reference['$object']}"
@@ -183,9 +191,7 @@ class Translation:
         self._add(call)
 
     def _on_createrenderpipeline(self, call: Call) -> None:
-        buffers = call.args[0]["vertex"].get("buffers", [])
-        while buffers and not (buffers[-1] and buffers[-1]["attributes"]):
-            buffers.pop()
+        self._vertex_slots.close_gaps(call)
         self._add(call)
 
     def _on_getbindgrouplayout(self, call: Call) -> None:
@@ -225,7 +231,18 @@ class Translation:
         if len(call.args) > 1 and call.args[1]:
             self._add(call)
 
-    _on_setvertexbuffer = _on_setbindgroup
+    def _on_setvertexbuffer(self, call: Call) -> None:
+        if len(call.args) > 1 and call.args[1]:
+            self._add_all(self._vertex_slots.set_buffer(call))
+
+    def _on_setpipeline(self, call: Call) -> None:
+        self._add_all([call, *self._vertex_slots.set_pipeline(call)])
+
+    def _on_executebundles(self, call: Call) -> None:
+        self._vertex_slots.forget(call.on)
+        self._add(call)
+
+    _on_end = _on_finish = _on_executebundles
 
     def _on_draw(self, call: Call) -> None:
         """Counts that were left out are 1."""

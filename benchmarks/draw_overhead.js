@@ -3,9 +3,10 @@
 (async ({ variant, handles, order, draws, passes }) => {
   const { Player } = await import("./player/player.js");
   const { Stopwatch } = await import("./player/stopwatch.js");
-  const program = await (await fetch("program.json")).json();
-  const inflated = (await fetch("data.bin")).body.pipeThrough(new DecompressionStream("deflate"));
-  const player = new Player(program, await new Response(inflated).arrayBuffer());
+  const inflated = async (name) =>
+    new Response((await fetch(name)).body.pipeThrough(new DecompressionStream("deflate")));
+  const program = await (await inflated("program.bin")).json();
+  const player = new Player(program, await (await inflated("data.bin")).arrayBuffer());
   await player.connect();
 
   const { calls, device: { gpu } } = player;

@@ -59,7 +59,7 @@ def in_chrome(files: dict[str, bytes], variant: Variant) -> tuple[str, list[int]
     given = {"variant": to_builtins(variant), "handles": handles(variant), "order": ORDER}
     with serving(files, isolated=True) as address, launch(Settings()) as chrome:
         page = chrome.browser.new_page()
-        page.goto(f"{address}/program.json")
+        page.goto(f"{address}/view.js")
         adapter, times = page.evaluate(script, given | {"draws": DRAWS, "passes": PASSES})
     return adapter, times
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zlib
 
 import pytest
 
@@ -95,7 +96,8 @@ def test_a_judge_a_comment_and_a_note_judge_again_and_measure_nothing(project):
     assert snapshot(run_folder(project, "chrome"))["record.json"] == raw["record.json"]
     assert set(verdicts(project).values()) == {"pass"}
     line = next(n for n, text in enumerate(file.read_text().split("\n"), 1) if "ge.Read(" in text)
-    assert f"experiment.py:{line}" in (project / "evidence/pages/tiny/program.json").read_text()
+    program = zlib.decompress((project / "evidence/pages/tiny/program.bin").read_bytes())
+    assert f"experiment.py:{line}" in program.decode()
 
 
 def test_data_from_outside_measures_again_and_stays_out_of_the_evidence(project, tmp_path):

@@ -11,10 +11,10 @@ async function fetched(name, options) {
   throw new Error(`${name}: ${response.status} ${(await response.text()).slice(0, 300)}`);
 }
 
-const [programFile, dataFile] = await Promise.all([fetched("program.json"), fetched("data.bin")]);
-const program = await programFile.json();
-const inflated = dataFile.body.pipeThrough(new DecompressionStream("deflate"));
-const data = await new Response(inflated).arrayBuffer();
+const [programFile, dataFile] = await Promise.all([fetched("program.bin"), fetched("data.bin")]);
+const inflated = (file) => new Response(file.body.pipeThrough(new DecompressionStream("deflate")));
+const program = await inflated(programFile).json();
+const data = await inflated(dataFile).arrayBuffer();
 const hasCollector = programFile.headers.get("Server-Timing") === "gpu-evidence";
 
 const page = new Page(program, data);

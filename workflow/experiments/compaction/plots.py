@@ -7,7 +7,7 @@ import gpu_evidence.api as ge
 from .scene import LISTED, SEED
 
 _SIDE, _CELL = 16, 10
-_EMPTY, _PAPER = (44, 50, 60), (17, 21, 26)
+_EMPTY, _PAPER = (44, 50, 60), (0, 0, 0)
 
 
 def packing() -> ge.Array:

@@ -121,6 +121,7 @@ class PictureFile(Struct, frozen=True, omit_defaults=True):
     width: int
     height: int
     white: float | None = None
+    plot: bool = False
 
 
 class Summary(Struct, kw_only=True):

@@ -50,7 +50,8 @@ def write_summary(folder: ExperimentFolder, tally: Tally, output: Path) -> None:
             with explained(folder):
                 size = draw(drawing, output / file)
             white = drawing.white if isinstance(drawing, ge.Picture) else None
-            summary.pictures.append(PictureFile(file, drawing.caption, *size, white))
+            is_plot = isinstance(drawing, ge.Plot)
+            summary.pictures.append(PictureFile(file, drawing.caption, *size, white, is_plot))
         except SetupError:
             # Wrong data may not be drawable, and must still be published as a failure.
             if summary.verdict == "pass":
@@ -59,7 +60,7 @@ def write_summary(folder: ExperimentFolder, tally: Tally, output: Path) -> None:
         if svg := comparison_svg(comparison):
             file = f"{file_stem(f'timing-{comparison.name}', taken)}.svg"
             (output / file).write_bytes(svg.encode())
-            summary.pictures.append(PictureFile(file, comparison.name, *SVG_SIZE))
+            summary.pictures.append(PictureFile(file, comparison.name, *SVG_SIZE, plot=True))
     for name, code in tally.shaders.items():
         # The record may be a stranger's.
         if _SHADER_FILE.fullmatch(name):

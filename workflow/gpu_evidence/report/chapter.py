@@ -239,6 +239,8 @@ def _check_rows(items: list[Stored]) -> list[CheckRow]:
     results: dict[str, dict[tuple[bool, str], list[tuple[CheckResult, Stored]]]] = {}
     for item in items:
         for check in item.summary.checks:
+            if check.passed and check.name.startswith("published/"):
+                continue  # The figures show these.
             alike = results.setdefault(check.name, {})
             alike.setdefault((check.passed, outcome(check)), []).append((check, item))
     rows, names = [], {tuple(items): ""}

@@ -65,7 +65,11 @@ def _row(name: str, published: PublishedFigure | None, items: list[Stored]) -> F
         checks = (check for check in item.summary.checks if check.name == f"published/{name}")
         matches = next((check.passed for check in checks), None)
         is_compared = published is not None and published.allowed is not None
-        parts = parts_of(item.summary.figures[name], 10 if is_compared else 4)
+        value = item.summary.figures[name]
+        if published and isinstance(value, dict) and isinstance(published.value, dict):
+            # In the published order, so that like stands beside like.
+            value = {key: value[key] for key in published.value if key in value} | value
+        parts = parts_of(value, 10 if is_compared else 4)
         alike.setdefault((tuple(parts), matches), []).append(item)
     found, more = list[Found](), list[Stored]()
     for (shown, matches), some in alike.items():

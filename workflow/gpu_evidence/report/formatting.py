@@ -51,7 +51,7 @@ def outcome(check: CheckResult) -> str:
             return f"no {check.counts}"
         return plural(round(observed), check.counts.removesuffix("s"))
     if observed == limit == 0:
-        return "exactly 0"
+        return "exactly 0, as required"
     within = observed <= limit if check.relation == "<=" else observed >= limit
     digits = 3
     while not within and number(observed, digits) == number(limit, digits):

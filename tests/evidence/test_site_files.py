@@ -48,6 +48,10 @@ def test_private_files_are_published_and_count_only_if_the_page_loads_them(tmp_p
     published = ["about.html", "assets/word.txt", "dist/main.js", "index.html"]
     assert list(snapshot(home / "evidence/pages/app/site")) == published
 
+    copied = ["about.html", "index.html"]
+    assert list(snapshot(home / "evidence/sources/app/site")) == copied
+    expect(cli(home, "verify", "evidence", "--source", "evidence/sources"), 0, "2 summaries")
+
     edit(site / "prod.env", "1", "2")
     (site / "dist/new.map").touch()
     again = expect(run_here(home, backends="chrome"), 0)

@@ -22,4 +22,7 @@ def test_a_finding_and_an_acceptance_are_shown_everywhere(tmp_path):
     for text in (junit, (tmp_path / "evidence/report/tiny.html").read_text()):
         assert place in text
         assert "&lt;nobody&gt; uses it" in text
+    front = (tmp_path / "evidence/index.html").read_text()
+    assert f'href="report/sources/tiny/polynomial.wgsl.html#L{line + 1}"' in front
+    assert "_ = x[id.x - <s>1u</s>];" in front
     expect(cli(tmp_path, "verify", "evidence", "--source", "."), 1, place)

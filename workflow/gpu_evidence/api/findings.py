@@ -1,11 +1,12 @@
 """What a judge yields."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from ..errors import unknown
 from ..evidence.summary import Timing
+from .located import authors_line
 from .resources import Array
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Check:
     counts: str = ""
     """If `observed` is a count, of what: "problems", or "values differ" with `out_of`."""
     out_of: int = 0
+    origin: tuple[str, int] = field(default_factory=authors_line, repr=False, compare=False)
 
     def __bool__(self) -> bool:
         raise TypeError(f"the check {self.name!r} has no truth value: yield it, or use `.passed`")

@@ -9,14 +9,18 @@ from typing import Any
 _NOT_THE_AUTHOR = ("gpu_evidence.api", "dataclasses")
 
 
+def authors_line() -> tuple[str, int]:
+    frame: FrameType = sys._getframe(2)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_NOT_THE_AUTHOR):
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno
+
+
 class Located:
     origin: tuple[str, int]
 
     def __post_init__(self) -> None:
-        frame: FrameType = sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith(_NOT_THE_AUTHOR):
-            frame = frame.f_back
-        object.__setattr__(self, "origin", (frame.f_code.co_filename, frame.f_lineno))
+        object.__setattr__(self, "origin", authors_line())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,7 +10,7 @@ from .admission import outdate, put_judgement, put_reference
 from .currency import Head, Standing, standing
 from .documents import read_json
 from .draft import Draft, File, hashed_files, paths_of
-from .identity import StoredReference, is_namesake
+from .identity import Identity, StoredReference, is_namesake
 from .layout import (
     ARRAYS,
     FAILED_ARRAYS,
@@ -76,14 +76,13 @@ class Reconciler:
         """An experiment that could not be built keeps the sources that last ran."""
         draft, source = self._draft, None
         copier = SourceCopier(draft.evidence, draft.sources, draft.new_folder())
-        # Both scales are one experiment, so they read as one.
-        reads: dict[str, set[str]] = {}
+        built: dict[str, list[Identity]] = {}
         for base, today in self._today.items():
             folder = self._found.get(experiment_of(base))
             if folder and today and today.identity and today.identity.files == folder.everything:
-                reads.setdefault(folder.name, set()).update(today.identity.reads)
-        for name, read in reads.items():
-            copier.copy_experiment(self._found[name], read)
+                built.setdefault(folder.name, []).append(today.identity)
+        for name, identities in built.items():
+            copier.copy_experiment(self._found[name], identities)
             source = self._found[name].path.parent
         if source:
             copier.copy_introduction(source)

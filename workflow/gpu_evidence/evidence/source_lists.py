@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from ..errors import SetupError
+from ..experiment.folder import ExperimentFolder, content_hash
 from .documents import read_json
 from .hashes import file_hash, is_plain_path
 from .layout import INTRODUCTION, SOURCE_LIST, SOURCES
@@ -54,3 +55,13 @@ def listed_in(folder: Path) -> set[str]:
                     names.add(name)
             names.add(listing.name)
     return names
+
+
+def unlike_the_originals(listed: SourceList, folder: ExperimentFolder) -> list[str]:
+    """For an experiment that has not changed since it was published."""
+    originals = {name: folder.path.parent / name for name in listed.files}
+    return [
+        name
+        for name, file in originals.items()
+        if file.is_file() and listed.files[name] not in (content_hash(file), file_hash(file))
+    ]

@@ -1,17 +1,18 @@
 """Copies the experiments into `sources/`, laid out as their own folder is."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ..experiment.folder import PRESENTATION, ExperimentFolder, is_hidden, without_line_ends
-from ..experiment.site_listing import ignored_in
+from ..experiment.site_listing import ignored_in, list_site
 from ..paths import BUNDLED_EXPERIMENTS
 from ..redaction import without_local_paths
 from .documents import write_json
 from .draft import File, Files
 from .hashes import file_hash, is_plain_path
+from .identity import Identity, site_of
 from .layout import INTRODUCTION, SOURCE_LIST
 from .source_lists import SourceList
 
@@ -24,9 +25,10 @@ class SourceCopier:
     def __init__(self, evidence: Path, sources: Files, scratch: Path) -> None:
         self._evidence, self._sources, self._scratch = evidence, sources, scratch
 
-    def copy_experiment(self, folder: ExperimentFolder, reads: Collection[str]) -> None:
+    def copy_experiment(self, folder: ExperimentFolder, identities: list[Identity]) -> None:
+        """There is an identity for each scale."""
         listed = SourceList()
-        for name, file in sorted(self._public_files(folder, reads).items()):
+        for name, file in sorted(self._public_files(folder, identities).items()):
             if problem := self._copy(name, file):
                 listed.withheld[name] = problem
             else:
@@ -45,7 +47,10 @@ class SourceCopier:
             text = without_values(readme.read_text("utf-8-sig", "replace"))
             self._keep(INTRODUCTION, without_local_paths(text).encode())
 
-    def _public_files(self, folder: ExperimentFolder, reads: Collection[str]) -> dict[str, Path]:
+    def _public_files(
+        self, folder: ExperimentFolder, identities: list[Identity]
+    ) -> dict[str, Path]:
+        reads = {read for identity in identities for read in identity.reads}
         source, named = folder.path.parent, {}
         in_evidence = folder.path.is_relative_to(self._evidence)
         for file in (*folder.files, *(folder.path / n for n in PRESENTATION if folder.has(n))):
@@ -58,8 +63,20 @@ class SourceCopier:
         for read in reads:
             if read.startswith("file:") and is_plain_path(name := read.removeprefix("file:")):
                 named.setdefault(source / name, name)
+        for site in {site_of(identity, folder) for identity in identities if identity.site}:
+            for file in list_site(site).private.values():
+                named.pop(file, None)
         outside = {file.parent for file in named if not file.is_relative_to(source)}
         files = [file for file, name in named.items() if _can_publish(name) and file.is_file()]
+        # A link may lead to any other file of the project, so it counts only if it was read.
+        own = folder.path.resolve()
+        files = [
+            file
+            for file in files
+            if file.resolve() == file
+            or file.resolve().is_relative_to(own)
+            or f"file:{named[file]}" in reads
+        ]
         return {named[file]: file for file in _public(files, [folder.path, source, *outside])}
 
     def _copy(self, name: str, file: Path) -> str:

@@ -14,6 +14,7 @@ NO_ERRORS = "no errors"
 """The check that fails when WebGPU refused a step."""
 NOT_REPLAYED = "not replayed"
 """The kind of remark that says why a replay was skipped."""
+SOFTWARE_NOTE = "Timed on a software adapter: this says nothing about a GPU."
 FLAKY = "not flaky"
 """The check that fails a pass which came after a failure of the same program."""
 
@@ -29,6 +30,8 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     self_reported: bool = False
     counts: str = ""
     out_of: int = 0
+    place: str = ""
+    """Of a failed check, the `file:line` of the author's judge that made it."""
 
 
 class ControlResult(Struct, frozen=True):

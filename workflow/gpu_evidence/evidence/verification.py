@@ -18,9 +18,11 @@ from ..report.stamp import starts_with, version
 from ..report.verdicts import failure_lines
 from .building import reference_today
 from .currency import standing
-from .identity import StoredReference
+from .documents import read_json
+from .identity import Identity, StoredReference
 from .judging import judge_stored_reference, judge_stored_run
-from .layout import REPORT, is_report, page_unit, reference_unit
+from .layout import IDENTITY, REPORT, SOURCES, is_report, page_unit, reference_unit
+from .source_lists import source_list, unlike_the_originals
 from .stored import Stored, stored_in, without_current_run
 from .summary import Summary
 from .tolerance import disagreements
@@ -58,6 +60,7 @@ def judge_again(
             for name, items in groups.items()
         ]
         jobs.append(pool.submit(_verify_report, evidence, sums))
+        total.add(_verify_sources(evidence, sums, found))
         try:
             for job in jobs:
                 total.add(job.result())
@@ -194,6 +197,21 @@ def _findings(summary: Summary) -> dict[str, Any]:
         "answer": summary.answer,
         "inputs": {name: summary.inputs.get(name) for name in ("record", "reference", "failed")},
     }
+
+
+def _verify_sources(
+    evidence: Path, sums: Mapping[str, str], found: Mapping[str, ExperimentFolder]
+) -> Outcome:
+    outcome = Outcome()
+    for name, folder in found.items():
+        identities = (f"{reference_unit(name, scale)}/{IDENTITY}" for scale in ("quick", "full"))
+        made_from = {
+            read_json(evidence / file, Identity).files for file in identities if file in sums
+        }
+        if made_from and folder.everything in made_from:
+            for file in unlike_the_originals(source_list(evidence, sums, name), folder):
+                outcome.problems.append(f"{SOURCES}/{file}: is not the file that ran")
+    return outcome
 
 
 def _verify_report(evidence: Path, sums: Mapping[str, str]) -> Outcome:

@@ -14,6 +14,7 @@ from ..errors import unknown
 from ..evidence.summary import CheckResult, ControlResult, Remark, Summary
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import explain, running
+from ..experiment.places import place_of
 from ..redaction import without_local_paths, without_paths
 
 Drawing = ge.Picture | ge.Plot
@@ -57,7 +58,7 @@ class Tally:
         summary = self.summary
         match finding:
             case ge.Check():
-                summary.checks.append(_check_result(finding))
+                summary.checks.append(_check_result(finding, self._folder))
                 self.drawings += [
                     replace(
                         p, name=f"{finding.name}-{p.name}", caption=f"{finding.name}: {p.caption}"
@@ -100,7 +101,7 @@ def absent(name: str, problems: list[str], reason: str) -> ge.Check:
     return ge.Check(name, not problems, len(problems), 0, reason, detail=detail, counts="problems")
 
 
-def _check_result(check: ge.Check) -> CheckResult:
+def _check_result(check: ge.Check, folder: ExperimentFolder | None) -> CheckResult:
     if not math.isfinite(check.limit):
         raise ValueError(f"the check {check.name!r} needs a finite limit")
     return CheckResult(
@@ -114,6 +115,7 @@ def _check_result(check: ge.Check) -> CheckResult:
         check.self_reported,
         check.counts,
         check.out_of,
+        place_of(*check.origin, folder.path.parent) if folder and not check.passed else "",
     )
 
 

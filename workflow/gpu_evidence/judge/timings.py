@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from .. import api as ge
+from ..evidence.summary import SOFTWARE_NOTE
 from ..timing.ranking import rank
 from ..timing.sentences import CHECKS_FAILED
-from ..timing.verdict import SOFTWARE_NOTE, without_verdict
+from ..timing.verdict import without_verdict
 from .soundness import measurement_checks
 from .tally import Tally
 from .variants import wrong_variants

@@ -6,10 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from ..evidence.stored import Stored
-from ..evidence.summary import VariantTime
+from ..evidence.summary import SOFTWARE_NOTE, VariantTime
 from ..evidence.tolerance import disagreements
 from ..timing.sentences import sentence
-from ..timing.verdict import SOFTWARE_NOTE
 
 
 class Change(Struct, kw_only=True):

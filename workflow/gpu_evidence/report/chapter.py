@@ -9,20 +9,23 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from ..evidence.layout import SOURCES
 from ..evidence.source_lists import SourceList, source_list
 from ..evidence.stored import Stored
 from ..evidence.summary import CheckResult, ControlResult, PictureFile, Remark
 from ..experiment.readme import Readme, read_readme
-from .code import is_code, is_shader, places_in
+from .code import highlighted, is_code, is_shader, places_in, read_code
 from .comparisons import is_timing_plot
-from .failures import failures_in
+from .failures import Failure, failures_in
 from .figures import FigureRow, figure_rows
 from .formatting import outcome
 from .targets import is_on_a_gpu, target_name, who
 
 # Anything longer is a bundle or a table, which nobody reads.
 _LONGEST_CODE_BYTES = 100_000
+_COVER_LINES = 11
 _END_OF_SENTENCE = re.compile(r"(?<=[.!?]) (?=[A-Z\d])")
 
 
@@ -132,8 +135,27 @@ class Chapter:
             for failure in failures_in(item.summary):
                 if failure.pictures:
                     return Shown(item, failure.pictures[0])
-        plots = (Shown(run, picture) for run in self.passed for picture in run.summary.pictures)
+        on_gpus = filter(is_on_a_gpu, self.passed)
+        plots = (Shown(run, picture) for run in on_gpus for picture in run.summary.pictures)
         return next(iter(self.pictures), None) or next(plots, None)
+
+    def first_function(self) -> list[Markup]:
+        """Of its first shader, for a card that has no picture."""
+        paths = sorted(filter(is_shader, self.highlighted), key=lambda p: (self.name not in p, p))
+        text = read_code(self.evidence / paths[0]) if paths else ""
+        start = re.search(r"^(@compute|@vertex|@fragment|fn )", text, re.MULTILINE)
+        lines = text[start.start() if start else 0 :].split("\n")[:_COVER_LINES]
+        return highlighted(".wgsl", "\n".join(line[:80] for line in lines)) if text else []
+
+    def line_named_by(self, failure: Failure, item: Stored) -> Markup:
+        """The line of a shader that a hazard or a compiler's error is in."""
+        files = self.files_of(item)
+        place = next(places_in(f"{failure.name}\n{failure.detail}", files), None)
+        # A replay's message quotes its own line.
+        if not place or not is_shader(path := files[place["file"]]) or path.startswith("runs/"):
+            return Markup()
+        lines = read_code(self.evidence / path).split("\n")[int(place["line"]) - 1 :]
+        return highlighted(path, lines[0].strip()[:200])[0] if lines else Markup()
 
     @cached_property
     def timed(self) -> list[Stored]:
@@ -157,7 +179,7 @@ class Chapter:
 
     def remarks(self) -> list[tuple[Remark, Stored, str]]:
         makers: dict[Remark, list[Stored]] = {}
-        for item in self.judged:
+        for item in self.stored:
             skipped = item.summary.skipped.items()
             cases = (Remark("not run", f"the optional case {n} {why}") for n, why in skipped)
             for remark in (*cases, *item.summary.remarks):
@@ -190,11 +212,11 @@ class Chapter:
     @cached_property
     def highlighted(self) -> set[str]:
         """The paths of its code, and of any other file that a message points into."""
-        paths = {path for item in self.judged for path in self.files_of(item).values()}
+        paths = {path for item in self.stored for path in self.files_of(item).values()}
         paths |= set(self._source_names.values())
         sizes = {path: (self.evidence / path).stat().st_size for path in filter(is_code, paths)}
         shown = {path for path, size in sizes.items() if size <= _LONGEST_CODE_BYTES}
-        for item in self.judged:
+        for item in self.stored:
             files, messages = self.files_of(item), "\n".join(_messages(item))
             shown.update(files[place["file"]] for place in places_in(messages, files))
         return shown
@@ -261,7 +283,7 @@ def _drawings(item: Stored) -> list[PictureFile]:
 
 def _messages(item: Stored) -> Iterator[str]:
     for failure in failures_in(item.summary):
-        yield from (failure.name, failure.detail)
+        yield from (failure.name, failure.detail, failure.place)
     yield from map(str, item.summary.remarks)
 
 

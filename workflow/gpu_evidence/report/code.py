@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from html import escape
 from itertools import groupby
-from pathlib import PurePosixPath
+from pathlib import Path
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -31,12 +31,16 @@ def is_shader(name: str) -> bool:
 
 
 def is_code(name: str) -> bool:
-    return PurePosixPath(name).suffix in _LANGUAGES
+    return _suffix(name) in _LANGUAGES
+
+
+def read_code(file: Path) -> str:
+    return file.read_bytes().decode("utf-8-sig", "replace")
 
 
 def highlighted(name: str, text: str) -> list[Markup]:
     """A line each."""
-    lexer = get_lexer_by_name(_LANGUAGES.get(PurePosixPath(name).suffix, "text"))
+    lexer = get_lexer_by_name(_LANGUAGES.get(_suffix(name), "text"))
     tokens = lexer.get_tokens_unprocessed(text.removesuffix("\n") + "\n")
     lines = [""]
     for tag, run in groupby(tokens, lambda each: _tag(each[1])):
@@ -46,6 +50,10 @@ def highlighted(name: str, text: str) -> list[Markup]:
             lines.append("")
         lines.pop()
     return [Markup(line) for line in lines[:-1]]
+
+
+def _suffix(name: str) -> str:
+    return name[name.rfind(".") :]
 
 
 def _tag(kind: tuple[str, ...]) -> str:

@@ -11,6 +11,7 @@ class Failure(NamedTuple):
     outcome: str
     detail: str
     reason: str
+    place: str
     pictures: list[PictureFile]
     """Of an image: the result, the reference and their difference."""
 
@@ -20,9 +21,11 @@ def failures_in(summary: Summary) -> list[Failure]:
     for check in summary.checks:
         if not check.passed:
             own = [p for p in summary.pictures if p.caption.startswith(f"{check.name}: ")]
-            failures.append(Failure(check.name, outcome(check), check.detail, check.reason, own))
+            failures.append(
+                Failure(check.name, outcome(check), check.detail, check.reason, check.place, own)
+            )
     for control in summary.controls:
         if not control.caught:
             name = f"planted bug {control.name}"
-            failures.append(Failure(name, "not caught as it should be", control.detail, "", []))
+            failures.append(Failure(name, "not caught as it should be", control.detail, "", "", []))
     return failures

@@ -14,7 +14,7 @@ from ..timing import sentences
 from ..timing.units import duration
 from . import formatting, targets
 from .chapter import Chapter
-from .code import highlighted, is_shader, with_links
+from .code import highlighted, is_shader, read_code, with_links
 from .comparisons import comparisons_in, is_timing_plot
 from .failures import failures_in
 from .introduction import Introduction
@@ -80,7 +80,7 @@ def _links_to(chapters: list[Chapter]) -> dict[str, str]:
 
 
 def _lines(file: Path) -> object:
-    return highlighted(file.name, file.read_bytes().decode("utf-8-sig", "replace"))
+    return highlighted(file.name, read_code(file))
 
 
 def _file(name: str, template: str, inputs: object, **context: object) -> ReportFile:
@@ -119,6 +119,7 @@ def _environment() -> Environment:
         "comparisons": comparisons_in,
         "devices": targets.devices,
         "target_name": targets.target_name,
+        "ways": targets.ways,
         "way_name": targets.way_name,
         "duration": duration,
         "sentence": sentences.sentence,

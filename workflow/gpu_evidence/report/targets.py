@@ -54,6 +54,7 @@ def way_name(record: Record) -> str:
     is_implied = slug(record.label) in slug(device_name(record))
     extras = [
         "" if is_implied else f"“{record.label}”",
+        "replaying the page" if record.replay else "",
         "coarse clock" if record.clock == "coarse" else "",
         "full scale" if record.scale == "full" else "",
     ]
@@ -76,6 +77,14 @@ def who(some: Collection[Stored], among: Collection[Stored]) -> str:
             names.append(device.name)
         elif runs:
             names.append(f"{listed([way_name(run.record) for run in runs])} on {device.name}")
+    return "; ".join(names)
+
+
+def ways(items: Collection[Stored]) -> str:
+    """As `who`, with every run named."""
+    names = [target_name(item) for item in items if not item.is_run]
+    for device in devices(item for item in items if item.is_run):
+        names.append(f"{listed([way_name(run.record) for run in device.runs])} on {device.name}")
     return "; ".join(names)
 
 

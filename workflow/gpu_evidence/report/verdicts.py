@@ -1,13 +1,15 @@
 """The short table that ends a run."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 
 from ..evidence.layout import experiment_of
 from ..evidence.record import NO_SUBMISSION, WALKTHROUGH_CASE
 from ..evidence.stored import target_of
-from ..evidence.summary import NO_ERRORS, Summary
+from ..evidence.summary import NO_ERRORS, SOFTWARE_NOTE, Ranking, Summary, Timing
 
 _MOST_FAILURES_SHOWN = 3
+_MOST_TIMINGS_SHOWN = 6
 _MOST_FAILURES_IN_A_CHECK = 10
 
 
@@ -33,7 +35,25 @@ def verdict_table(summaries: Mapping[str, Summary]) -> str:
             lines.append(f"FAIL {unit}: and {more} more")
         lines += [f"note {unit}: {line}" for line in remark_lines(summary, 1)]
         lines += [f"SKIPPED {unit}: {line}" for line in skipped_lines(summary)]
+    lines += _timing_lines(summaries)
     return printable("\n".join(lines)) + "\n"
+
+
+def _timing_lines(summaries: Mapping[str, Summary]) -> list[str]:
+    """A ranking stands for its pairs. Each run gets a line before any gets a second."""
+    by_run = []
+    for unit, summary in sorted(summaries.items()):
+        timings = [timing for timing in summary.timings if timing.note != SOFTWARE_NOTE]
+        if timings and summary.verdict == "pass" and unit.startswith("runs/"):
+            ranked = tuple(f"{ranking.name}: " for ranking in summary.rankings)
+            said: list[Ranking | Timing] = [
+                *summary.rankings,
+                *(t for t in timings if not t.name.startswith(ranked)),
+            ]
+            by_run.append([f"time {unit}: {each.name}: {each.sentence}" for each in said])
+    lines = [line for row in zip_longest(*by_run) for line in row if line]
+    more = len(lines) - _MOST_TIMINGS_SHOWN
+    return lines if more <= 1 else [*lines[:_MOST_TIMINGS_SHOWN], f"and {more} more timings"]
 
 
 def failure_lines(summary: Summary) -> list[str]:

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..evidence.record import Timed
-from ..evidence.summary import Timing, VariantTime
+from ..evidence.summary import SOFTWARE_NOTE, Timing, VariantTime
 from .description import clock_step
 from .estimate import Times, median_interval
 from .repeats import unequal_repeats
 from .samples import Samples
 from .sentences import with_sentence
-from .verdict import CONTRADICTED, SOFTWARE_NOTE, Method, judge_times, without_verdict
+from .verdict import CONTRADICTED, Method, judge_times, without_verdict
 
 # A page's wall clock is rounded to 100 µs at each of its three readings.
 _WALL_SLACK_NS = 300e3

@@ -23,7 +23,6 @@ AA_FAILED = "A/A failed"
 NO_TIMESTAMPS = "no timestamps"
 CONTRADICTED = "timestamps contradict wall time"
 ALONE = "one variant only"
-SOFTWARE_NOTE = "Timed on a software adapter: this says nothing about a GPU."
 
 
 @dataclass(frozen=True)

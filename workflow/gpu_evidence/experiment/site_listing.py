@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ def list_site(site: Path) -> Listing:
     return listing
 
 
-def ignored_in(root: Path, only: Iterable[str] = ()) -> set[Path]:
+def ignored_in(root: Path, only: Collection[str] = ()) -> set[Path]:
     """`only` limits the search to those entries of `root`."""
     command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"]
     command += [f":(literal){name}" for name in only]
@@ -38,6 +38,7 @@ def ignored_in(root: Path, only: Iterable[str] = ()) -> set[Path]:
         listed = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
         # Without git to read the rules, every file might be one that they mean.
-        above = any((folder / ".gitignore").exists() for folder in root.parents)
-        return {root} if above or any(root.rglob(".gitignore")) else set()
+        above = any((folder / ".gitignore").exists() for folder in (root, *root.parents))
+        searched = [root / name for name in only] or [root]
+        return {root} if above or any(any(f.rglob(".gitignore")) for f in searched) else set()
     return {root / os.fsdecode(name) for name in listed.split(b"\0") if name}

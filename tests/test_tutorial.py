@@ -11,11 +11,13 @@ from markdown_it import MarkdownIt
 import support
 from installs import OUTSIDE, command_on_path
 
+PART_ONE, PART_TWO = (support.ROOT / "docs/tutorial.md").read_text().split("\n# Part two")
 
-def steps():
+
+def steps(text):
     """Each block of commands, with the lines that it has to print."""
     found = []
-    for token in MarkdownIt().parse((support.ROOT / "docs/tutorial.md").read_text()):
+    for token in MarkdownIt().parse(text):
         if token.info == "sh":
             found.append((token.content, []))
         elif token.info == "text":
@@ -48,15 +50,23 @@ def follow(chosen, folder, env):
         for line in expected:
             pattern = ".*".join(map(re.escape, line.split("...")))
             assert re.search(f"^{pattern}$", output, re.MULTILINE), f"{line}\nnot in\n{output}"
-    assert (folder / "public/polynomial/index.html").is_file()
 
 
 def test_the_tutorial_after_its_installation(tmp_path, tmp_path_factory):
-    follow(steps()[1:], tmp_path, command_on_path(tmp_path_factory.mktemp("bin")))
+    follow(steps(PART_ONE)[1:], tmp_path, command_on_path(tmp_path_factory.mktemp("bin")))
+    assert (tmp_path / "public/polynomial/index.html").is_file()
+
+
+@pytest.mark.slow
+def test_the_second_part_by_itself(tmp_path, tmp_path_factory):
+    follow(steps(PART_TWO), tmp_path, command_on_path(tmp_path_factory.mktemp("bin")))
+    assert (tmp_path / "public/rings/index.html").is_file()
 
 
 @pytest.mark.slow
 def test_the_whole_tutorial(tmp_path):
     # Each block has a shell of its own, so what `activate` does is done here.
     path = f"{tmp_path}/.venv/bin:{os.environ['PATH']}"
-    follow(steps(), tmp_path, OUTSIDE | {"CHECKOUT": str(support.ROOT), "PATH": path})
+    env = OUTSIDE | {"CHECKOUT": str(support.ROOT), "PATH": path}
+    follow(steps(PART_ONE + PART_TWO), tmp_path, env)
+    assert (tmp_path / "public/rings/index.html").is_file()

@@ -1,7 +1,7 @@
 """The stock judge of an existing page."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,135 +16,149 @@ from .shaders import experiment_folder
 from .tolerances import Tolerance, allowed_error
 from .walkthrough import SECOND_VISIT
 
+MATCHES_BASELINE = " matches its baseline"
+
 _DRAWS = "one flat colour is what a page shows when it only clears"
 _REPEATS = "chance and the clock are fixed, so a second visit has to give the same"
-_AGREES = "only variants that give the same are worth comparing; see `tolerance` and `stray`"
+_AGREES = "only variants that give the same are worth comparing"
 _BASELINE = "one adapter draws one page alike. If the change is meant, run `gpu-evidence accept`"
+
+
+@dataclass(frozen=True)
+class _Limits:
+    tolerance: float | Tolerance = 0
+    stray: float = 0
+
+    def same(self, name: str, actual: Array | None, expected: Array | None, reason: str) -> Check:
+        if actual is None or expected is None:
+            return _lacking(name, reason, "only one of the two has this capture")
+        check = same_capture(name, actual, expected, reason, self.tolerance)
+        if not self.stray or check.vacuous:
+            return check
+        allowed = allowed_error(name, self.tolerance, actual, expected)
+        near = (actual == expected) | (np.abs(actual.astype(float) - expected) <= allowed)
+        share = at_most(name, 1 - near.mean(), self.stray, reason)
+        if share.passed:
+            return share
+        return replace(share, detail=check.detail, pictures=check.pictures)
 
 
 def page_checks(
     reference: Reference, run: Run, *, tolerance: float | Tolerance = 0, stray: float = 0
 ) -> Findings:
-    """Each captured picture shows something, comes again, and equals its baseline if it has one.
+    """Each picture shows something, comes again at a second visit, and matches its baseline.
 
-    Timed variants have to agree with the first to within `tolerance`, in all but the share `stray`
-    of their values.
+    Timed variants have to agree with the first. Two captures count as the same if they are within
+    `tolerance` of each other, in all but the share `stray` of their values.
     """
-    pictures = captured_pictures(run)
+    if not 0 <= stray < 1:
+        raise ValueError(f"stray is a share from 0 to under 1, not {stray}")
+    limits, pictures = _Limits(tolerance, stray), captured_pictures(run)
     for name, picture in pictures.items():
         yield Picture(name, name, partial(_display, picture))
-    yield from picture_checks(run)
-    if run.record.made_by.is_browser:
-        yield from _matches_baseline(run, pictures)
-    for name, outputs in _variants_outputs(run).items():
-        yield from _agree(name, outputs, tolerance, stray)
-
-
-def picture_checks(run: Run) -> Iterator[Check]:
-    """What has to hold before a picture can be a baseline."""
-    pictures = captured_pictures(run)
-    if not pictures:
-        yield from _computes(run)
-    for name, picture in pictures.items():
         texels = picture.reshape(-1, picture.shape[-1])
         others = np.count_nonzero((texels != texels[0]).any(axis=1))
         check = at_least(f"{name} draws something", others, 1, _DRAWS)
         yield check if check.passed else replace(check, detail=f"all is {texels[0].tolist()}")
+    if not pictures:
+        yield from _computes(run)
     if run.record.made_by.is_browser:
-        yield from _repeats(run)
+        yield from _repeats(run, limits)
+        yield from _matches_baseline(run, limits)
+        yield from _variants_agree(run, limits)
+        if pictures and not _baseline(run):
+            how = f"`gpu-evidence accept {run.record.experiment}` stores one"
+            yield Figure("baseline", f"none for {run.record.target}, so no change is seen; {how}")
+
+
+def with_baseline(findings: Findings, run: Run) -> Findings:
+    """A baseline that was accepted holds, whichever judge the experiment has."""
+    compared = False
+    for finding in findings:
+        compared |= isinstance(finding, Check) and finding.name.endswith(MATCHES_BASELINE)
+        yield finding
+    if not compared and run.record.made_by.is_browser:
+        yield from _matches_baseline(run, _Limits())
 
 
 def captured_pictures(run: Run) -> dict[str, Array]:
-    """Those of the first visit. Any other capture has one axis."""
-    page, prefix = run[WALKTHROUGH_CASE], f"{WALKTHROUGH_CASE}/"
-    names = (key.removeprefix(prefix) for key in sorted(run.arrays) if run.arrays[key].ndim > 2)
-    return {n: page[n] for n in names if n != FAILURE_SCREENSHOT and not n.endswith(SECOND_VISIT)}
+    """Those of the first visit. No other capture has three axes."""
+    return {
+        name: run[WALKTHROUGH_CASE][name]
+        for name in _captured(run)
+        if run.arrays[f"{WALKTHROUGH_CASE}/{name}"].ndim > 2
+        and name != FAILURE_SCREENSHOT
+        and not name.endswith(SECOND_VISIT)
+    }
+
+
+def _captured(run: Run, prefix: str = "") -> list[str]:
+    """The names that start with the prefix, without it."""
+    prefix = f"{WALKTHROUGH_CASE}/{prefix}"
+    return [key.removeprefix(prefix) for key in sorted(run.arrays) if key.startswith(prefix)]
+
+
+def _comparisons(run: Run) -> dict[str, list[str]]:
+    """The variants of each."""
+    timings = (item for case in run.record.cases for item in case.timed.items())
+    return {name: [variant.name for variant in timed.variants] for name, timed in timings}
 
 
 def _computes(run: Run) -> Iterator[Check]:
     """For a page without pictures."""
-    read = (name for case in run.record.cases for name in case.read_from_gpu)
-    names = [name for name in read if not name.endswith(SECOND_VISIT)]
-    for comparison, outputs in _variants_outputs(run).items():
-        names += [f"{comparison}/{v}/{name}" for v, some in outputs.items() for name in some]
+    names = [name for case in run.record.cases for name in case.read_from_gpu]
+    for comparison in _comparisons(run):
+        names += [f"{comparison}/{name}" for name in _captured(run, f"{comparison}/")]
+    names = [name for name in dict.fromkeys(names) if not name.endswith(SECOND_VISIT)]
     if not names:
         yield _lacking("draws something", _DRAWS, "no picture and no buffer was captured")
-    for name in dict.fromkeys(names):
+    for name in names:
         filled = np.count_nonzero(run[WALKTHROUGH_CASE][name])
         yield at_least(f"{name} holds something", filled, 1, "a buffer starts as zeros")
 
 
-def _repeats(run: Run) -> Iterator[Check]:
-    page, prefix = run[WALKTHROUGH_CASE], f"{WALKTHROUGH_CASE}/"
-    again = [key.removeprefix(prefix) for key in sorted(run.arrays) if key.endswith(SECOND_VISIT)]
+def _repeats(run: Run, limits: _Limits) -> Iterator[Check]:
+    page = run[WALKTHROUGH_CASE]
+    again = [name for name in _captured(run) if name.endswith(SECOND_VISIT)]
     # Timed variants are each loaded afresh, and are held to one another.
-    if not (again or page.errors or _variants_outputs(run)):
+    if not (again or page.errors or _comparisons(run)):
         yield _lacking("repeats itself", _REPEATS, "the walkthrough needs twice=True")
     for second in again:
         name = second.removesuffix(SECOND_VISIT)
-        yield same_capture(f"{name} repeats itself", page[second], page[name], _REPEATS)
+        yield limits.same(f"{name} repeats itself", page[second], page[name], _REPEATS)
 
 
-def _matches_baseline(run: Run, pictures: dict[str, Array]) -> Findings:
+def _baseline(run: Run) -> dict[str, Array]:
     experiment = experiment_folder.get()
-    accepted = read_baseline(baseline_folder(experiment, run.record)) if experiment else {}
-    if pictures and not accepted:
-        how = f"`gpu-evidence accept {run.record.experiment}` stores one"
-        yield Figure("baseline", f"none for {run.record.target}, so a change goes unseen; {how}")
-        return
-    for name in sorted(accepted | pictures):
-        title = f"{name} matches its baseline"
-        if name not in pictures:
-            yield _lacking(title, _BASELINE, "it was not captured")
-        elif name not in accepted:
-            yield _lacking(title, _BASELINE, "the baseline has no such picture")
-        else:
-            yield same_capture(title, pictures[name], accepted[name], _BASELINE)
+    return read_baseline(baseline_folder(experiment, run.record)) if experiment else {}
 
 
-def _variants_outputs(run: Run) -> dict[str, dict[str, dict[str, Array]]]:
-    """By comparison, variant and capture."""
-
-    def under(prefix: str) -> dict[str, Array]:
-        names = (key.partition("/")[2] for key in sorted(run.arrays))
-        page = run[WALKTHROUGH_CASE]
-        return {name.removeprefix(prefix): page[name] for name in names if name.startswith(prefix)}
-
-    return {
-        name: {variant.name: under(f"{name}/{variant.name}/") for variant in timed.variants}
-        for case in run.record.cases
-        for name, timed in case.timed.items()
-    }
+def _matches_baseline(run: Run, limits: _Limits) -> Iterator[Check]:
+    if accepted := _baseline(run):
+        pictures = captured_pictures(run)
+        for name in sorted(accepted | pictures):
+            pair = pictures.get(name), accepted.get(name)
+            yield limits.same(name + MATCHES_BASELINE, *pair, _BASELINE)
 
 
-def _agree(
-    comparison: str,
-    outputs: dict[str, dict[str, Array]],
-    tolerance: float | Tolerance,
-    stray: float,
-) -> Iterator[Check]:
-    (first, expected), *others = outputs.items()
-    for variant, actual in others:
-        for name in sorted(expected | actual):
-            title = f"{comparison}/{variant}/{name} agrees with {first}"
-            if name not in actual or name not in expected:
-                yield _lacking(title, _AGREES, "only one of them has it")
-                continue
-            ours, theirs = actual[name], expected[name]
-            check = same_capture(title, ours, theirs, _AGREES, tolerance)
-            if stray and not check.vacuous:
-                allowed = allowed_error(title, tolerance, ours, theirs)
-                near = (ours == theirs) | (np.abs(ours.astype(float) - theirs) <= allowed)
-                share = at_most(title, 1 - near.mean(), stray, _AGREES)
-                check = share if share.passed else replace(share, pictures=check.pictures)
-            yield check
+def _variants_agree(run: Run, limits: _Limits) -> Iterator[Check]:
+    def outputs(prefix: str) -> dict[str, Array]:
+        return {name: run[WALKTHROUGH_CASE][prefix + name] for name in _captured(run, prefix)}
+
+    for comparison, (first, *others) in _comparisons(run).items():
+        expected = outputs(f"{comparison}/{first}/")
+        for variant in others:
+            actual = outputs(f"{comparison}/{variant}/")
+            for name in sorted(expected | actual):
+                title = f"{comparison}/{variant}/{name} agrees with {first}"
+                yield limits.same(title, actual.get(name), expected.get(name), _AGREES)
 
 
 def same_capture(
     name: str, actual: Array, expected: Array, reason: str, tolerance: float | Tolerance = 0
 ) -> Check:
     if actual.shape != expected.shape:
-        return _lacking(name, reason, f"shape {actual.shape}, expected {expected.shape}")
+        return _resized(name, actual, expected, reason)
     if actual.ndim > 1:
         pictures = _stacked(actual), _stacked(expected)
         return close_image(name, *pictures, tolerance, reason, display=_display)
@@ -155,6 +169,13 @@ def same_capture(
 
 def _lacking(name: str, reason: str, detail: str) -> Check:
     return Check(name, False, None, 0, reason, detail=detail, vacuous=True)
+
+
+def _resized(name: str, actual: Array, expected: Array, reason: str) -> Check:
+    sides = {"result": actual, "reference": expected}
+    pictures = [Picture(n, n, partial(_display, a)) for n, a in sides.items() if a.ndim > 2]
+    check = _lacking(name, reason, f"shape {actual.shape}, expected {expected.shape}")
+    return replace(check, pictures=pictures)
 
 
 def _stacked(picture: Array) -> Array:

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 import numpy as np
 
@@ -298,6 +299,10 @@ class Walkthrough:
             isinstance(step, AdvanceFrames | CaptureCanvas | CaptureReadbacks)
             for step in self.steps
         )
+
+    def entry_of(self, comparison: PageComparison, variant: str) -> str:
+        """A variant's address is read like a link on the page."""
+        return urljoin(self.entry, comparison.entry_of(variant))
 
     def local_copy(self, address: str) -> str | None:
         """The file that stands for an outside address, by the longest match in `cdn`."""

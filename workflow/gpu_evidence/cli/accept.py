@@ -5,16 +5,17 @@ import numpy as np
 
 from .. import api as ge
 from ..api.baselines import baseline_folder, read_baseline, write_baseline
-from ..api.page_checks import captured_pictures, picture_checks
+from ..api.page_checks import MATCHES_BASELINE, captured_pictures
 from ..backends.table import BACKENDS
 from ..errors import SetupError, unknown
 from ..evidence.stored import open_evidence
+from ..evidence.summary import Summary
 from ..experiment.build import build
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import load_experiment
 from ..experiment.reference import compute_reference
 from ..judge.saved import read_run
-from ..judge.soundness import measurement_checks
+from ..judge.summarise import judge_reference, judge_run
 from ..pipeline.check import experiment_at, play_build
 from ..pipeline.settings import DEADLINE, Settings, read_settings
 from ..report.verdicts import printable
@@ -57,17 +58,21 @@ def accept(
     settings = read_settings({"adapter": adapter, "scale": scale, "deadline": deadline})
     runs = _stored(folder, evidence, target) if target else _visited(folder, settings)
     # Every run is tried, though one is refused.
-    accepted = [_take(folder, run) for run in runs]
+    accepted = [_take(folder, *run) for run in runs]
     return 0 if all(accepted) else 1
 
 
-def _visited(folder: ExperimentFolder, settings: Settings) -> list[ge.Run]:
+def _visited(folder: ExperimentFolder, settings: Settings) -> list[tuple[ge.Run, Summary]]:
     experiment = load_experiment(folder)
     built = build(experiment, compute_reference(experiment, settings.scale), timed=False)
-    return play_build(built, settings, [b for b in BACKENDS.values() if b.is_browser and b.module])
+    base = judge_reference(experiment, built.reference).summary
+    runs = play_build(built, settings, [b for b in BACKENDS.values() if b.is_browser and b.module])
+    return [(r, judge_run(experiment, built.reference, base, r, timed=False).summary) for r in runs]
 
 
-def _stored(folder: ExperimentFolder, evidence: Path, targets: tuple[str, ...]) -> list[ge.Run]:
+def _stored(
+    folder: ExperimentFolder, evidence: Path, targets: tuple[str, ...]
+) -> list[tuple[ge.Run, Summary]]:
     own = (s for s in open_evidence(evidence) if s.is_run and s.experiment == folder.name)
     stored = {item.target: item for item in own if item.record.made_by.is_browser}
     for target in targets:
@@ -75,16 +80,15 @@ def _stored(folder: ExperimentFolder, evidence: Path, targets: tuple[str, ...]) 
             raise SetupError(unknown("browser's target", target, stored))
         if stored[target].summary.verdict == "outdated":
             raise SetupError(f"the run on {target} is outdated, so it shows an older page")
-    return [read_run(stored[target].folder) for target in targets]
+    return [(read_run(stored[target].folder), stored[target].summary) for target in targets]
 
 
-def _take(folder: ExperimentFolder, run: ge.Run) -> bool:
-    """A baseline that is blank, or that the page cannot draw again, would guard nothing."""
+def _take(folder: ExperimentFolder, run: ge.Run, summary: Summary) -> bool:
+    """Only the old baseline may speak against it: a wrong picture would guard nothing."""
     pictures, title = captured_pictures(run), f"{folder.name} on {run.record.target}"
-    failed = [check for check in measurement_checks(run) if not check.passed]
+    failed = [c for c in summary.checks if not (c.passed or c.name.endswith(MATCHES_BASELINE))]
     if not failed and not pictures:
         raise SetupError(f"{folder.name} captures no picture: add a CaptureCanvas to its steps")
-    failed = failed or [check for check in picture_checks(run) if not check.passed]
     if failed:
         lines = (f"  FAIL {check.name}: {check.detail}" for check in failed)
         print(printable("\n".join([f"{title}: not accepted", *lines])))

@@ -22,8 +22,11 @@ _FORWARD = """<!doctype html>
 
 
 def entry_file(walkthrough: ge.Walkthrough) -> str:
-    """The file that the entry's address opens."""
-    name = unquote(urlsplit(walkthrough.entry).path).removeprefix("/")
+    return _file_at(walkthrough.entry)
+
+
+def _file_at(address: str) -> str:
+    name = unquote(urlsplit(address).path).removeprefix("/")
     return f"{name}index.html" if not name or name.endswith("/") else name
 
 
@@ -53,8 +56,10 @@ def site_files(
     for name, made in (walkthrough.files(reference) if walkthrough.files else {}).items():
         raw = made.tobytes() if isinstance(made, np.ndarray) else made
         contents[name] = raw.encode() if isinstance(raw, str) else raw
-    if (entry := entry_file(walkthrough)) not in contents and entry not in files:
-        raise SetupError(f"{place}: the entry {entry!r} is not in {walkthrough.folder!r}")
+    compared = (walkthrough.entry_of(c, v) for c in walkthrough.comparisons for v in c.variants)
+    for entry in map(_file_at, (walkthrough.entry, *compared)):
+        if entry not in contents and entry not in files:
+            raise SetupError(f"{place}: the entry {entry!r} is not in {walkthrough.folder!r}")
     for name in contents:
         if not is_plain_path(name):
             raise SetupError(f"{place}: {name!r} is not a plain path inside the site")

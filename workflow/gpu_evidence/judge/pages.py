@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable
 
 from .. import api as ge
+from ..api.page_checks import with_baseline
 from ..evidence.record import FAILURE_SCREENSHOT, WALKTHROUGH_CASE
 
 
@@ -19,7 +20,7 @@ def page_findings(
             yield ge.Figure("expected errors", "\n".join(map(str, case.expected_errors)))
     if (shown := run.arrays.get(f"{WALKTHROUGH_CASE}/{FAILURE_SCREENSHOT}")) is not None:
         yield ge.Picture("page-at-failure", "The page when it failed", lambda: shown)
-    for finding in judge(reference, run):
+    for finding in with_baseline(judge(reference, run), run):
         # Pictures have more axes. Whatever else the judge has read may rest on the page's word.
         told = any(run.arrays[key].ndim == 1 for key in run.consulted - from_gpu)
         if isinstance(finding, ge.Check) and told:

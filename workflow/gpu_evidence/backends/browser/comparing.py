@@ -5,7 +5,6 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from urllib.parse import urljoin
 
 import numpy as np
 from playwright.sync_api import Browser, Error
@@ -155,7 +154,7 @@ class _Arms:
         """All are opened before any is waited for, so that they start side by side."""
         steps = [step for step in self.before if first or not isinstance(step, _Looking)]
         for arm in arms:
-            entry = urljoin(self.walkthrough.entry, self.step.entry_of(self._name(arm)))
+            entry = self.walkthrough.entry_of(self.step, self._name(arm))
             whole = [*self.before, *self._reads(arm)]
             variant = dataclasses.replace(self.walkthrough, entry=entry, steps=whole)
             self._tabs[arm] = self.stack.enter_context(self.open_tab(variant))

@@ -17,7 +17,7 @@ export function nextTask() {
 }
 
 /** What the driver can call in this realm. */
-export const commands = { packed };
+export const commands = { later, packed };
 Object.defineProperty(globalThis, "gpuEvidence", { value: commands });
 
 /** How a capture takes a mapped buffer's bytes. The recorder puts in a way that notes it. */
@@ -82,7 +82,7 @@ export async function packed(data) {
     ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
     : new Uint8Array(data);
   // A copy, since a Blob takes no shared memory.
-  unhooked(() => reader.readAsDataURL(new Blob([bytes.slice()])));
+  reader.readAsDataURL(new Blob([bytes.slice()]));
   await new Promise((resolve) => reader.onloadend = resolve);
   return { type: data[Symbol.toStringTag], base64: reader.result.split(",")[1] ?? "" };
 }

@@ -58,6 +58,8 @@ function watchLoads() {
     [prototypeOf("HTMLImageElement"), ["decode"]],
     [prototypeOf("FontFace"), ["load"]],
     [prototypeOf("ImageDecoder"), ["decode"]],
+    [prototypeOf("OffscreenCanvas"), ["convertToBlob"]],
+    [prototypeOf("SubtleCrypto"), ["digest"]],
     [WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
   ];
   for (const [owner, methods] of loads) {

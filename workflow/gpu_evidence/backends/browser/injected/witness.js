@@ -3,7 +3,7 @@
 
 (() => {
   const { markup, selectors } = settings;
-  const later = setTimeout.bind(globalThis);
+  const { later } = gpuEvidence;
   let hidden = false;
   document.addEventListener("visibilitychange", () => hidden ||= document.hidden);
 

@@ -1,12 +1,15 @@
 """Seeded chance, the virtual clock, canvases, and the stock judge."""
 
+import textwrap
 import time
+from functools import partial
 
 import numpy as np
 import pytest
 
 import gpu_evidence.api as ge
 from gpu_evidence.backends.browser.existing import add_second_visit, visit
+from support import cli, expect, read, run_folder, run_here, write_experiment
 from visits import DEVICE, DONE, WORK, WORKING, errors, run_of, walk
 
 PAINTER = f"""async function painter(canvas) {{
@@ -135,3 +138,55 @@ def test_canvases_are_read_after_they_were_presented_and_from_a_worker(browser):
 def walked(seen, picture):
     case = type(seen.case)("page", read_from_gpu=["near"])
     return type(seen)(case, {"near": picture}, seen.adapters, False)
+
+
+def test_frames_pass_while_a_key_is_held_and_reach_a_frame_on_the_next_page(browser):
+    inner = f"""<canvas width=1 height=1></canvas><script type=module>{PAINTER}
+    const paint = await painter(document.querySelector("canvas"));
+    let [held, frames] = [false, 0];
+    parent.onkeydown = parent.onkeyup = (event) => held = event.type === "keydown";
+    const frame = () => (paint((frames += held) / 255, 0, 0, 1), requestAnimationFrame(frame));
+    requestAnimationFrame(frame);</script>"""
+    files = {"next.html": "<iframe src=inner.html></iframe>", "inner.html": inner}
+    steps = [ge.Click("a"), ge.Frames(2), ge.Press("Shift+KeyW", seconds=0.1), ge.Frames(1)]
+    steps += [ge.CaptureCanvas("held")]
+    seen = walk(browser, "", steps, body="<a href=next.html>next</a>", files=files)
+    assert run_of(seen)["page"]["held"].tolist() == [[[6, 0, 0, 255]]]
+
+
+def test_a_promise_that_is_pending_at_an_action_does_not_stop_the_walk(browser):
+    script = f"{WORKING} window.answer = new Promise((resolve) => go.onclick = () => resolve(7));"
+    steps = [ge.Click("#go"), ge.CaptureValue("answer", "window.answer")]
+    seen = walk(browser, script, steps, body="<button id=go>Go</button>")
+    assert run_of(seen)["page"].json("answer") == 7
+
+
+@pytest.mark.slow
+def test_a_baseline_is_accepted_only_from_a_sound_run_and_holds_under_any_judge(tmp_path):
+    experiment = """
+    import gpu_evidence.api as ge
+    walkthrough = ge.Walkthrough(folder="site", steps=[ge.CaptureCanvas("canvas")])
+    def judge(reference, run):
+        yield ge.at_most("dim", run["page"]["canvas"][..., 0], 200, "")
+    experiment = ge.Experiment(judge=judge)
+    """
+    write_experiment(tmp_path / "red", experiment_py=textwrap.dedent(experiment))
+
+    def paint(red):
+        script = f'{PAINTER} (await painter(document.querySelector("canvas")))({red}, 0, 0, 1);'
+        page = f"<canvas></canvas><script type=module>{script}</script>"
+        (tmp_path / "red/site").mkdir(exist_ok=True)
+        (tmp_path / "red/site/index.html").write_text(page)
+
+    accept = partial(cli, tmp_path, "accept", "red", "--adapter", "software")
+    paint(1)
+    expect(accept(), 1, "not accepted", "FAIL dim")
+    assert not (tmp_path / "red/baselines").exists()
+    paint(0.2)
+    expect(accept(), 0, "canvas: new")
+    paint(0.4)
+    expect(run_here(tmp_path, backends="chrome"), 1, "canvas matches its baseline")
+    summary = read(run_folder(tmp_path, "chrome", "red") / "summary.json")
+    assert len(summary["pictures"]) == 3
+    expect(accept(), 0, "canvas: changed")
+    assert "measure" not in expect(run_here(tmp_path, backends="chrome"), 0)

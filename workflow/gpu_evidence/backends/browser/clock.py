@@ -97,7 +97,10 @@ class VirtualClock(RealClock):
         repaint, self._stirred = self._stirred, False
         states = {state for _, state in self._observer.ask_all("rest", _POLL_MS, repaint)}
         oldest = time.monotonic() - _LONGEST_LOAD_SECONDS
-        loading = any(began > oldest for began in self._loading.values())
+        loading = any(
+            began > oldest and request.url not in self._observer.shared_workers
+            for request, began in self._loading.items()
+        )
         return states <= {"still"} and not (loading or self._stirred)
 
     def _began(self, request: Request) -> None:

@@ -29,6 +29,7 @@ class _Report(msgspec.Struct):
     error: GpuError | None = None
     work: _Work | None = None
     driven: bool = False
+    shared: str = ""
     tape: Piece | None = None
 
 
@@ -44,6 +45,8 @@ class Observer:
         self._workers_that_draw: list[Worker] = []
         self.tapes: dict[str, Tape] = defaultdict(Tape)
         self.adapters: list[Adapter] = []
+        self.shared_workers: set[str] = set()
+        """Their addresses. The browser never says that one of them has loaded."""
         self.problems: list[GpuError] = []
         self.expected: list[GpuError] = []
         self.console: deque[str] = deque(maxlen=_CONSOLE_LINES)
@@ -96,6 +99,8 @@ class Observer:
         draws = report.adapter or report.driven
         if draws and message.worker and message.worker not in self._workers_that_draw:
             self._workers_that_draw.append(message.worker)
+        if report.shared:
+            self.shared_workers.add(report.shared)
         if report.error:
             self.note(report.error)
         if report.tape:

@@ -1,6 +1,6 @@
 // Knows what a realm is waiting for, so that no frame overtakes an asset that is still loading.
 
-import { after, intercept, later, nextTask, prototypeOf } from "./hooks.js";
+import { after, intercept, later, nextTask, prototypeOf, report } from "./hooks.js";
 import { onHookedWorker } from "./workers.js";
 
 // A stream may never end, and a worker of a thread pool may never answer.
@@ -126,6 +126,15 @@ function watchWorkers() {
     if (askers.has(worker)) hold(orGiveUp(askers.get(worker)()));
   });
   after(prototypeOf("Worker"), "terminate", (_, worker) => enders.get(worker)?.());
+  if (globalThis.SharedWorker) {
+    globalThis.SharedWorker = new Proxy(SharedWorker, {
+      construct(original, given, subclass) {
+        const worker = Reflect.construct(original, given, subclass);
+        report({ shared: new URL(given[0], document.baseURI).href });
+        return worker;
+      },
+    });
+  }
   if (!globalThis.DedicatedWorkerGlobalScope) return;
   const say = self.postMessage.bind(self);
   addEventListener("message", (event) => {

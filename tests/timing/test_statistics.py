@@ -238,7 +238,7 @@ def test_every_round_has_each_variant_once_and_none_gains_by_following_itself(va
     pace, _ = comparison_paces(variants, rounds, 0.01)
     measured = np.array(pace.order[pace.warmups :])
     assert (np.sort(measured.reshape(rounds, variants) % variants) == np.arange(variants)).all()
-    assert abs(np.sum(measured == 0) - np.sum(measured == variants)) <= 2
+    assert abs(np.sum(measured == 0) - np.sum(measured == variants)) <= 2 * max(pace.blocks)
     blocks = np.split(np.array(pace.order) % variants, pace.moves)[1:]
     assert [len(block) // variants for block in blocks] == pace.blocks
     if variants > 2:
@@ -247,7 +247,7 @@ def test_every_round_has_each_variant_once_and_none_gains_by_following_itself(va
         assert all(abs(block[::2].sum() - block[1::2].sum()) <= 1 for block in blocks)
         again = [a for a, b in pairwise(measured % 2) if a == b]
         assert abs(again.count(0) - again.count(1)) <= 1
-        assert not any({a, b} == {0, 2} for a, b in pairwise(measured))
+    assert not any({0, variants} <= set(block) for block in np.split(pace.order, pace.moves)[1:])
 
 
 @pytest.mark.parametrize("ring", [2, 4, 6])

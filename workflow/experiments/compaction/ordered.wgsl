@@ -35,6 +35,7 @@ const TILE = 12u * THREADS;
 // Room for a whole tile would leave too few workgroups running side by side.
 const STAGE = 7u * THREADS;
 const NONE = 0xffffffffu;
+const END_MARK = 0x80000000u;
 override MOST_TURNS = 64u;
 // So many looks take about as long as counting the tile.
 override MOST_LOOKS = 1024u;
@@ -66,6 +67,7 @@ fn compact(@builtin(local_invocation_index) thread: u32, @builtin(num_workgroups
   let covered = min(groups.x * MOST_TURNS, (parameters.length + TILE - 1u) / TILE);
   if thread == 0u { ticket = claim(0u); }
   var waiting = Counted(NONE, 0u);
+  var late_places = 0u;
   for (var turn = 1u; ; turn++) {
     let tile = workgroupUniformLoad(&ticket);
     if tile >= covered { break; }
@@ -73,30 +75,21 @@ fn compact(@builtin(local_invocation_index) thread: u32, @builtin(num_workgroups
     let a = load(first);
     let b = load(first + THREADS);
     let c = load(first + 2u * THREADS);
-    let places = scan(thread, countOneBits(vec3u(a.kept, b.kept, c.kept)));
-    let counted = Counted(tile, workgroupUniformLoad(&kept_in_tile));
-    let can_wait = counted.kept <= STAGE;
+    let in_thirds = scan(thread, countOneBits(vec3u(a.kept, b.kept, c.kept)));
+    let kept = workgroupUniformLoad(&kept_in_tile);
     var next = NONE;
     if thread == 0u {
-      atomicMax(&progress.states[tile], OWN_COUNT | counted.kept);
-      if can_wait { next = claim(turn); }
+      atomicMax(&progress.states[tile], OWN_COUNT | kept);
+      next = claim(turn);
     }
-    if waiting.tile != NONE { write_out(thread, settle(thread, waiting, covered), waiting.kept); }
-    stage(a, b, c, places + thirds);
-    waiting = counted;
-    if !can_wait {
-      let start = settle(thread, counted, covered);
-      // Only now, or other workgroups would wait for a tile whose owner is itself waiting.
-      if thread == 0u { next = claim(turn); }
-      write_out(thread, start, STAGE);
-      stage(a, b, c, places + thirds - STAGE);
-      workgroupBarrier();
-      write_out(thread, start + STAGE, counted.kept - STAGE);
-      waiting.tile = NONE;
-    }
+    if waiting.tile != NONE { finish(thread, waiting, late_places, covered); }
+    let places = in_thirds + thirds;
+    stage(a, b, c, places);
+    late_places = places.y | (places.z << 16u) | END_MARK;
+    waiting = Counted(tile, kept);
     if thread == 0u { ticket = next; }
   }
-  if waiting.tile != NONE { write_out(thread, settle(thread, waiting, covered), waiting.kept); }
+  if waiting.tile != NONE { finish(thread, waiting, late_places, covered); }
 }
 
 struct Counted { tile: u32, kept: u32 }
@@ -152,7 +145,6 @@ fn scan_four(row: u32, column: u32, before: u32) -> u32 {
   return before + own.x + own.y + own.z + own.w;
 }
 
-// Places before the stage's start have wrapped around, so they are skipped like those past its end.
 fn stage(a: Four, b: Four, c: Four, places: vec3u) {
   stage_four(a, places.x);
   stage_four(b, places.y);
@@ -170,6 +162,31 @@ fn stage_four(four: Four, start: u32) {
 fn put(item: u32, place: ptr<function, u32>) {
   if *place < STAGE { staged[*place] = item; }
   *place += 1u;
+}
+
+// Items that found no room on the stage are read again. They lie in the tile's last two thirds, and
+// `late_places` has this thread's place in each, in 16 bits. Measure after any edit here: with a
+// loop of two fixed turns, wgpu's kernel took 16% longer on an H100, even where that never ran.
+fn finish(thread: u32, counted: Counted, late_places: u32, covered: u32) {
+  let start = settle(thread, counted, covered);
+  write_out(thread, start, min(counted.kept, STAGE));
+  if counted.kept > STAGE {
+    var index = counted.tile * 3u * THREADS + thread;
+    for (var places = late_places; places != 0u; places >>= 16u) {
+      index += THREADS;
+      var place = places & 0x7fffu;
+      var four = load(index);
+      for (; four.kept != 0u; four.kept >>= 1u) {
+        if (four.kept & 1u) != 0u {
+          if place >= STAGE && start + place < arrayLength(&output) {
+            output[start + place] = four.items.x;
+          }
+          place++;
+        }
+        four.items = four.items.yzwx;
+      }
+    }
+  }
 }
 
 // Finds where a tile's items start in the output, and tells later tiles where they end.

@@ -1,6 +1,8 @@
 """The right answers, from NumPy."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import starmap
 
 import numpy as np
 
@@ -36,21 +38,24 @@ def tally_in_order(kept: ge.Array, first_place: int = 0) -> ge.Array:
     return tally_of(kept + np.arange(first_place, first_place + len(kept), dtype=np.uint32))
 
 
+def _chunks(job: Job) -> Iterator[tuple[int, Job]]:
+    """Each start, with a job that ends where that chunk does. Whole arrays would take gigabytes."""
+    for start in range(0, job.length, _CHUNK):
+        yield start, Job(min(start + _CHUNK, job.length), job.fraction)
+
+
 def _expected_in_order(job: Job) -> ge.Array:
     """The checksum is that of the items which find room."""
     count, total = 0, np.zeros(3, np.uint32)
-    for start in range(0, job.length, _CHUNK):
-        kept = Job(min(start + _CHUNK, job.length), job.fraction).kept(start)
+    for start, chunk in _chunks(job):
+        kept = chunk.kept(start)
         total += tally_in_order(kept[: max(job.room - count, 0)], count)
         count += len(kept)
     return np.array([count, *total[1:]], np.uint32)
 
 
 def _expected(job: Job) -> ge.Array:
-    total = np.zeros(3, np.uint32)
-    for start in range(0, job.length, _CHUNK):
-        total += _tally_from(start, Job(min(start + _CHUNK, job.length), job.fraction))
-    return total
+    return sum(starmap(_tally_from, _chunks(job)), np.zeros(3, np.uint32))
 
 
 @cache

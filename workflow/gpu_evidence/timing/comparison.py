@@ -14,7 +14,7 @@ from .estimate import Times, median_interval
 from .repeats import unequal_repeats
 from .samples import Samples
 from .sentences import with_sentence
-from .verdict import CONTRADICTED, Method, judge_times, without_verdict
+from .verdict import CONTRADICTED, Control, Method, judge_times, without_verdict
 
 # A page's wall clock is rounded to 100 µs at each of its three readings.
 _WALL_SLACK_NS = 300e3
@@ -70,7 +70,7 @@ class Comparison:
     def spans(self, arm: int) -> Times | None:
         """Whole batches in ns, by round. The arm after the last variant is the A/A control.
 
-        That takes the first variant's place in half of the rounds, and counts as the first too.
+        That takes the first variant's place in half of the blocks, and counts as the first too.
         """
         rows = self._rows(arm)
         return None if self._spans is None or not rows.any() else self._spans[rows]
@@ -123,15 +123,17 @@ class Comparison:
         )
 
     def timings(self) -> list[Timing]:
-        """Every variant against the first."""
-        first, *others = self.variants
+        """Every variant against the first, or if that one is excluded, the first that is not."""
+        right = [name for name in self.variants if name not in self.excluded]
+        first = right[0] if len(right) > 1 else self.variants[0]
+        others = [name for name in self.variants if name != first]
         return [self.timing(first, other) for other in others] or [self.timing(first)]
 
     def _method(self) -> Method:
         unvaried = 0.0
         if self._timed.quantity in ("gpu", "host") and not self._software:
             unvaried = _WHEN_MOVED if self._timed.blocks else _WHEN_UNMOVED
-        pairs = max(comb(len(self.variants), 2), 1)
+        pairs = max(comb(len(set(self.variants) - set(self.excluded)), 2), 1)
         return Method(self.margin, self._step_of_sums(), self._timed.blocks, True, pairs, unvaried)
 
     def _step_of_sums(self) -> float | None:
@@ -144,13 +146,26 @@ class Comparison:
         shares = (self._step * count / median for median, count in medians)
         return max(shares, default=0) * min(medians, default=(0, 0))[0] or self._step
 
-    def _control(self) -> tuple[Times, Times] | None:
-        if self._spans is None:
+    def _control(self) -> Control | None:
+        first, twin, sizes = self.spans(0), len(self.variants), self._timed.blocks
+        if first is None:
             return None
-        arm, twin = self._samples.arm, len(self.variants)
-        own, twins = (self._spans[self._measured & (arm == each)] for each in (0, twin))
-        count = min(len(own), len(twins))
-        return (own[:count], twins[:count]) if count > 1 else None
+        if not sizes:
+            again = self.spans(twin)
+            return None if again is None or len(again) < 2 else Control(first, again)
+        # The two are timed in different blocks, so a rival's rounds take out what drifts.
+        rival = next((s for arm in range(1, twin) if (s := self.spans(arm)) is not None), None)
+        if rival is not None and rival.min() > 0:
+            first = first * np.median(rival) / rival
+        edges = np.cumsum(sizes)[:-1]
+        arms = [block[0] for block in np.split(self._samples.arm[self._rows(0)], edges)]
+        blocks = list(zip(arms, np.split(first, edges), strict=True))
+        own, twins = ([times for arm, times in blocks if arm == each] for each in (0, twin))
+        pairs = [(a[: len(b)], b[: len(a)]) for a, b in zip(own, twins, strict=False)]
+        if len(pairs) < 2:
+            return None
+        own_times, twin_times = map(np.concatenate, zip(*pairs, strict=True))
+        return Control(own_times, twin_times, [len(a) for a, _ in pairs])
 
     def _rows(self, arm: int) -> NDArray[np.bool_]:
         # In a record without blocks, the control had a place of its own in every round.

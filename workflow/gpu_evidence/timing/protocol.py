@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable
-from itertools import accumulate, groupby
+from itertools import accumulate, pairwise
 
 from msgspec import Struct, field
 
@@ -83,7 +83,7 @@ def _pace(variants: int, rounds: int, cap_ns: float, seed: str) -> Pace:
         order = _shuffled_rounds(variants, sizes, shuffler)
     starts = [variants * before for before in accumulate(sizes[:-1])]
     if variants > 1:
-        order = _with_twin(order, variants, starts[0], shuffler)
+        order = _with_twin(order, variants, starts)
     return Pace(order, cap_ns, starts[0], blocks, starts)
 
 
@@ -112,17 +112,17 @@ def _two_in_turn(sizes: list[int], shuffler: random.Random) -> list[int]:
     return order
 
 
-def _with_twin(order: list[int], twin: int, warmups: int, shuffler: random.Random) -> list[int]:
-    """The A/A control takes half of the first variant's places, so none runs more than another."""
-    first_warmup = order.index(0)
-    result = [*order[:first_warmup], twin, *order[first_warmup + 1 : warmups]]
-    taken = {0: 0, twin: 0}
-    for arm, run in groupby(order[warmups:]):
-        length = len(list(run))
-        if arm == 0:
-            arm = min(shuffler.sample(list(taken), 2), key=taken.__getitem__)
-            taken[arm] += length
-        result += [arm] * length
+def _with_twin(order: list[int], twin: int, starts: list[int]) -> list[int]:
+    """The A/A control takes the first variant's places in half of the blocks, and in one warm-up.
+
+    If the two took turns within a block, each would be used less recently than the other variants.
+    In Chrome on an H100 that made them 0.7% slower.
+    """
+    result = list(order)
+    result[order.index(0)] = twin
+    for block, (start, end) in enumerate(pairwise([*starts, len(order)])):
+        if block % 4 in (1, 2):
+            result[start:end] = [arm or twin for arm in order[start:end]]
     return result
 
 

@@ -40,6 +40,15 @@ class Method:
     """The share by which something that the blocks did not vary can move a ratio."""
 
 
+@dataclass(frozen=True)
+class Control:
+    """The times of the first variant and of its twin, in pairs."""
+
+    own: Times
+    twin: Times
+    blocks: Sequence[int] = ()
+
+
 def judge_pairs(
     name: str,
     times_ns: Mapping[str, ArrayLike | None],
@@ -58,7 +67,7 @@ def judge_pairs(
     arms = {k: None if v is None else np.asarray(v, np.float64) for k, v in times_ns.items()}
     first, control = next(iter(arms.values())), None
     if first is not None and first_again is not None:
-        control = first, np.asarray(first_again, np.float64)
+        control = Control(first, np.asarray(first_again, np.float64))
     timing = judge_times(name, arms, Method(margin, step_ns), control)
     return with_sentence(replace(timing, quantity=quantity))
 
@@ -67,9 +76,8 @@ def judge_times(
     name: str,
     arms: Mapping[str, Times | None],
     method: Method,
-    control: tuple[Times, Times] | None = None,
+    control: Control | None = None,
 ) -> Timing:
-    """`control` holds the times of one variant and of its twin."""
     measured = [times for times in arms.values() if times is not None]
     medians = {k: None if v is None else float(np.median(v)) for k, v in arms.items()}
     timing = Timing(
@@ -93,10 +101,9 @@ def without_verdict(timing: Timing, reason: str) -> Timing:
     return with_sentence(void)
 
 
-def _decided(
-    timing: Timing, arms: list[Times], control: tuple[Times, Times] | None, method: Method
-) -> Timing:
-    lowest = min(times.min() for times in (*arms, *(control or ())))
+def _decided(timing: Timing, arms: list[Times], control: Control | None, method: Method) -> Timing:
+    twins = [control.own, control.twin] if control else []
+    lowest = min(times.min() for times in (*arms, *twins))
     if lowest <= 0:
         return replace(timing, reason=CONTRADICTED if lowest < 0 else TOO_COARSE)
     if len(arms) == 1:
@@ -124,8 +131,8 @@ def _decided(
         reason = AT_THE_MARGIN if _is_tight(interval, method.margin) else TOO_NOISY
     timing = replace(timing, verdict=verdict, reason=reason, **asdict(interval))
     if control:
-        itself = paired_ratio(*control)
-        aa = _widened(itself, method.unvaried, _rounding(list(control), step))
+        itself = paired_ratio(control.own, control.twin, control.blocks)
+        aa = _widened(itself, method.unvaried, _rounding(twins, step))
         timing = replace(timing, aa=aa)
         if _verdict(aa, method.margin, itself.is_beyond_chance()) in ("faster", "slower"):
             timing = replace(timing, verdict="inconclusive", reason=AA_FAILED)

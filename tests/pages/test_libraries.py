@@ -54,12 +54,13 @@ def test_a_three_js_scene_is_timed_and_baselined(tmp_path):
     (timing,) = summary["timings"]
     assert "instanced takes" in timing["sentence"]
     assert 0 < timing["low"] <= timing["ratio"] <= timing["high"]
-    assert "none for chrome-swiftshader" in summary["figures"]["baseline"]
+    assert "no baseline" in [remark["kind"] for remark in summary["remarks"]]
 
     expect(cli(tmp_path, "accept", "cubes", "--target", "chrome-swiftshader"), 0, "canvas: new")
     output, summary = summary_after_a_run(0)
     assert "measure" not in output
     assert summary["timings"] == [timing]
+    assert not summary.get("remarks")
     assert "canvas matches its baseline" in [check["name"] for check in summary["checks"]]
 
     edit(folder / "site/index.html", "paint, COUNT)", "paint, COUNT / 2)")

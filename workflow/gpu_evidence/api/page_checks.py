@@ -9,7 +9,7 @@ import numpy as np
 from ..evidence.record import FAILURE_SCREENSHOT, WALKTHROUGH_CASE
 from .baselines import baseline_folder, read_baseline
 from .checks import at_least, at_most, close, close_image, equal
-from .findings import Check, Figure, Findings, Picture
+from .findings import Check, Findings, Picture
 from .resources import Array
 from .results import Reference, Run
 from .shaders import experiment_folder
@@ -66,9 +66,11 @@ def page_checks(
         yield from _repeats(run, limits)
         yield from _matches_baseline(run, limits)
         yield from _variants_agree(run, limits)
-        if pictures and not _baseline(run):
-            how = f"`gpu-evidence accept {run.record.experiment}` stores one"
-            yield Figure("baseline", f"none for {run.record.target}, so no change is seen; {how}")
+
+
+def lacks_baseline(run: Run) -> bool:
+    """Whether the run has pictures that `accept` could keep. It reads no capture."""
+    return run.record.made_by.is_browser and bool(_pictures(run)) and not _baseline(run)
 
 
 def with_baseline(findings: Findings, run: Run) -> Findings:
@@ -83,13 +85,17 @@ def with_baseline(findings: Findings, run: Run) -> Findings:
 
 def captured_pictures(run: Run) -> dict[str, Array]:
     """Those of the first visit. No other capture has three axes."""
-    return {
-        name: run[WALKTHROUGH_CASE][name]
+    return {name: run[WALKTHROUGH_CASE][name] for name in _pictures(run)}
+
+
+def _pictures(run: Run) -> list[str]:
+    return [
+        name
         for name in _captured(run)
         if run.arrays[f"{WALKTHROUGH_CASE}/{name}"].ndim > 2
         and name != FAILURE_SCREENSHOT
         and not name.endswith(SECOND_VISIT)
-    }
+    ]
 
 
 def _captured(run: Run, prefix: str = "") -> list[str]:

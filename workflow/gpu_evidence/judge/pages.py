@@ -4,8 +4,16 @@ import dataclasses
 from collections.abc import Callable
 
 from .. import api as ge
-from ..api.page_checks import with_baseline
+from ..api.page_checks import lacks_baseline, with_baseline
 from ..evidence.record import FAILURE_SCREENSHOT, WALKTHROUGH_CASE
+from ..evidence.summary import Remark
+
+
+def baseline_remarks(run: ge.Run) -> list[Remark]:
+    if not lacks_baseline(run):
+        return []
+    how = f"`gpu-evidence accept {run.record.experiment}` stores one"
+    return [Remark("no baseline", f"a change of picture on this adapter would go unseen; {how}")]
 
 
 def page_findings(

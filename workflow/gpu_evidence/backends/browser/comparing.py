@@ -7,24 +7,21 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 from playwright.sync_api import Browser, Error
 
 from ... import api as ge
 from ...api.page_comparisons import RESULT, PageComparison
-from ...api.walkthrough import GpuCapture
 from ...evidence.record import FAILURE_SCREENSHOT, GpuError, Timed, TimedVariant
 from ...paths import LIBRARY
 from ...timing.protocol import Pace, comparison_paces, most_repeats
 from ...timing.samples import FIRST_STAMP
 from ...timing.sampling import calibrate, take_samples
+from .inputs import Stopped
 from .stopwatch import time_batch
 from .tab import Tab, Visit, opened
-from .walker import Stopped
 
-# A block costs a load of every variant, so there are fewer than in a plan.
-_MOST_BLOCKS = 8
 _LONGEST_BATCH_NS = 150e6
-_Looking = GpuCapture | ge.CaptureScreenshot
 
 
 class _Failed(Exception):
@@ -63,7 +60,7 @@ def add_comparisons(
 
 @dataclasses.dataclass
 class _Arms:
-    """A tab for each variant, and one more for the A/A control."""
+    """A tab for each variant. The A/A control is the first one's, at other loads."""
 
     seen: Visit
     step: PageComparison
@@ -83,7 +80,7 @@ class _Arms:
 
     def measure(self, *, timed: bool, quick: bool) -> ge.Array:
         pace = Pace(list(self.legal))
-        self._load(range(self.count + 1) if timed else self.legal, first=True)
+        self._load(self.legal, first=True)
         if timed:
             pace = self._pace(short=quick and all(a.software for a in self.seen.adapters))
             for arm in self.legal:
@@ -101,12 +98,7 @@ class _Arms:
         return table
 
     def sample(self, arm: int, repeats: int) -> list[int]:
-        row = self._batch(arm, repeats)
-        twins = {0: self.count, self.count: 0}
-        if not self._call(arm) and twins.get(arm) in self._tabs:
-            # An animation has to be at the same frame in every tab.
-            self._batch(twins[arm], repeats)
-        return row
+        return self._batch(arm % self.count, repeats)
 
     def move(self) -> None:
         """A new load makes new buffers, textures and pipelines. Its first batch does not count."""
@@ -133,41 +125,37 @@ class _Arms:
         self._keep_captures(variant)
 
     def _pace(self, *, short: bool) -> Pace:
-        full, brief = comparison_paces(self.count, self.step.rounds, self.step.margin)
+        step = self.step
+        full, brief = comparison_paces(self.count, step.rounds, step.margin, step.name)
         pace = brief if short else full
-        joined = -(-len(pace.blocks) // _MOST_BLOCKS)
-        starts = range(0, len(pace.blocks), joined)
-        blocks = [sum(pace.blocks[start : start + joined]) for start in starts]
-        cap_ns = min(pace.cap_ns, _LONGEST_BATCH_NS)
-        return Pace(pace.order, cap_ns, pace.warmups, blocks, pace.moves[joined::joined])
+        # The first block is taken on the load that the batch was sized on.
+        return replace(pace, cap_ns=min(pace.cap_ns, _LONGEST_BATCH_NS), moves=pace.moves[1:])
 
     def _batch(self, arm: int, repeats: int) -> list[int]:
         with self._using(arm) as tab:
             batch = time_batch(tab, self._call(arm), repeats)
         self._passes = max(self._passes, -(-batch.passes // repeats))
         if repeats == self._repeats:
-            variant = arm % self.count
-            self._spans[variant] = max(self._spans[variant], batch.spans)
+            self._spans[arm] = max(self._spans[arm], batch.spans)
         return batch.row
 
     def _load(self, arms: Sequence[int], *, first: bool) -> None:
         """All are opened before any is waited for, so that they start side by side."""
-        steps = [step for step in self.before if first or not isinstance(step, _Looking)]
         for arm in arms:
-            entry = self.walkthrough.entry_of(self.step, self._name(arm))
+            entry = self.walkthrough.entry_of(self.step, self._names[arm])
             whole = [*self.before, *self._reads(arm)]
             variant = dataclasses.replace(self.walkthrough, entry=entry, steps=whole)
             self._tabs[arm] = self.stack.enter_context(self.open_tab(variant))
         for arm in arms:
             with self._using(arm) as tab:
                 later = self._reads(arm)
-                for index, step in enumerate(steps):
-                    tab.walker.take(step, [*steps[index + 1 :], *later])
+                for index, step in enumerate(self.before):
+                    tab.walker.take(step, [*self.before[index + 1 :], *later])
                 if call := self._call(arm):
                     # This waits until the page has defined what is called.
                     tab.walker.take(ge.CaptureCall(RESULT, f"void await ({call}\n)"), later)
                 tab.walker.finish()
-            if first and arm < self.count and not call:
+            if first and not call:
                 self._keep_captures(arm)
 
     def _unload(self) -> None:
@@ -180,7 +168,7 @@ class _Arms:
 
     def _keep_captures(self, variant: int) -> None:
         walker, case = self._tabs[variant].walker, self.seen.case
-        prefix = f"{self.step.name}/{self._name(variant)}/"
+        prefix = f"{self.step.name}/{self._names[variant]}/"
         self.seen.captures.update({prefix + name: a for name, a in walker.captures.items()})
         case.read_from_gpu += [prefix + name for name in walker.read_from_gpu]
         case.infinities += [prefix + name for name in walker.infinities]
@@ -194,7 +182,7 @@ class _Arms:
             file, line = self.step.origin
             tab.note_failure(stop, f"{self.name_file(file)}:{line}")
             failed, case = tab.seen(), self.seen.case
-            where = f"in {self._name(arm)}"
+            where = f"in {self._names[arm]}"
             case.errors += [
                 GpuError(e.kind, f"{where}: {e.message}", e.place) for e in failed.case.errors
             ]
@@ -203,11 +191,8 @@ class _Arms:
                 self.seen.captures[FAILURE_SCREENSHOT] = failed.captures[FAILURE_SCREENSHOT]
             raise _Failed from None
 
-    def _name(self, arm: int) -> str:
-        return self._names[arm % self.count]
-
     def _call(self, arm: int) -> str | None:
-        return self.step.call_of(self._name(arm))
+        return self.step.call_of(self._names[arm])
 
     def _reads(self, arm: int) -> list[ge.PageStep]:
         call = self._call(arm)

@@ -13,10 +13,10 @@ from ...evidence.record import GpuError
 from ...experiment.folder import is_hidden
 from ...pipeline.settings import Settings
 from .captures import Unreadable, find_resources, read_resource
+from .inputs import Stopped
 from .launch import launch
 from .recording.tapes import LIMITS
 from .tab import Tab, opened
-from .walker import Stopped
 
 _FRAMES = (3, 30)
 _MOST_CANVASES = 8

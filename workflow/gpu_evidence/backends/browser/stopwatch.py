@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .clock import FRAME_MS
+from .inputs import Stopped
 from .observer import ask
 from .tab import Tab
-from .walker import Stopped
 
 _MOST_STAMPED_PASSES = 2048
 

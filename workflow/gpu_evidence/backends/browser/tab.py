@@ -21,11 +21,12 @@ from ...evidence.record import (
 from ...experiment.site import entry_file
 from ...redaction import without_paths
 from .injection import realm_script, window_script, worker_with
+from .inputs import Stopped
 from .observer import Observer
 from .recording.assembly import Recorded
 from .screenshots import decode_png
 from .server import content_type, serving
-from .walker import Stopped, Walker
+from .walker import Walker
 
 _MOST_PROBLEMS = 20
 _LONGEST_MESSAGE = 2000

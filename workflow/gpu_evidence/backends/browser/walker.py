@@ -1,6 +1,5 @@
 """Takes the steps of a walkthrough on an open page."""
 
-import math
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -17,7 +16,8 @@ from ...errors import unknown
 from ...evidence.arrays import Arrays
 from ...evidence.record import NO_SUBMISSION
 from .captures import Unreadable, find_resources, read_resource, typed_array
-from .clock import FRAME_MS, RealClock, VirtualClock
+from .clock import RealClock, VirtualClock
+from .inputs import Stopped, operate
 from .observer import Observer
 from .recording.tapes import Layout
 from .screenshots import element_screenshot
@@ -25,26 +25,13 @@ from .screenshots import element_screenshot
 Found = TypeVar("Found")
 
 _LATE_ERRORS_MS = 20
-_DRAG_MOVES = 10
 _FRAMES_TO_REDRAW = 2
 _QUOTED_CHARACTERS = 400
-# The prototype's setter, because React does not notice a value that is set on the element.
-_SLIDE = """(slider, value) => {
-  if (slider.type !== "range") return "is not a slider";
-  Reflect.set(HTMLInputElement.prototype, "value", value, slider);
-  if (Math.abs(slider.value - value) > 1e-9) return `takes ${slider.value}, but not ${value}`;
-  for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, {bubbles: true}));
-}"""
-
 _IS_UNCOVERED = """(control) => {
   control.scrollIntoViewIfNeeded();
   const {x, y, width, height} = control.getClientRects()[0];
   return control.contains(control.getRootNode().elementFromPoint(x + width / 2, y + height / 2));
 }"""
-
-
-class Stopped(Exception):
-    """The page failed. That is a result, not an error of the machine."""
 
 
 class Walker:
@@ -74,7 +61,7 @@ class Walker:
             if isinstance(step, ge.Click):
                 self._wait_until_uncovered(step.selector)
             self._before_action(following)
-            self._operate(step)
+            operate(self._page, self.clock, step)
             self.clock.stir()
         match step:
             case AdvanceFrames(count):
@@ -134,48 +121,6 @@ class Walker:
         self.check_page()
         if blind := self.witness("neverSeen"):
             raise Stopped(f"fails_on names {', '.join(blind)}, which the page never had")
-
-    def _operate(self, step: PageInput) -> None:
-        page = self._page
-        match step:
-            case ge.Click(selector):
-                page.click(selector)
-            case ge.Select(selector, option):
-                page.select_option(selector, option)
-            case ge.Type(selector, text):
-                page.locator(selector).first.select_text()
-                page.press(selector, "Delete")
-                page.keyboard.type(text)
-            case ge.Press(key, selector, seconds):
-                if selector:
-                    page.focus(selector)
-                self._hold(key, seconds)
-            case ge.Slide(selector, value):
-                if refusal := page.locator(selector).first.evaluate(_SLIDE, value):
-                    raise Stopped(f"{selector} {refusal}")
-            case ge.Drag(selector, start, end):
-                element = page.locator(selector).first
-                element.scroll_into_view_if_needed()
-                box = element.evaluate("(element) => element.getBoundingClientRect().toJSON()")
-                page.mouse.move(*_point_in(box, start))
-                page.mouse.down()
-                for x, y in np.linspace(start, end, _DRAG_MOVES + 1)[1:].tolist():
-                    page.mouse.move(*_point_in(box, (x, y)))
-                    self.clock.advance()
-                page.mouse.up()
-
-    def _hold(self, key: str, seconds: float) -> None:
-        keyboard = self._page.keyboard
-        if self._walkthrough.timed or not seconds:
-            return keyboard.press(key, delay=1000 * seconds)
-        keys = re.findall(r"(.[^+]*)\+?", key)
-        for each in keys:
-            keyboard.down(each)
-        for _ in range(math.ceil(round(1000 * seconds / FRAME_MS, 6))):
-            self.clock.advance()
-        for each in reversed(keys):
-            keyboard.up(each)
-        return None
 
     def _advance(self, count: int, following: Sequence[ge.PageStep]) -> None:
         """The count starts with the frame in which the page first submits work."""
@@ -329,8 +274,3 @@ def _may_start_work(step: ge.PageStep) -> bool:
 
 def _truth(expression: str) -> str:
     return f"((v) => v instanceof Promise ? v.then(Boolean) : Boolean(v))({expression})"
-
-
-def _point_in(box: dict[str, float], share: tuple[float, float]) -> tuple[float, float]:
-    """A share of 1 is the last pixel inside the box."""
-    return box["x"] + share[0] * (box["width"] - 1), box["y"] + share[1] * (box["height"] - 1)

@@ -6,17 +6,17 @@ import { onHookedWorker } from "./workers.js";
 // A stream may never end, and a worker of a thread pool may never answer.
 const GIVE_UP_MS = 5000;
 const pending = new Set();
-/** Grows whenever the realm starts to wait for something. */
+/** Grows whenever the realm starts to wait for something that may change its layout. */
 export let started = 0;
 
 const ignore = () => {};
 const orGiveUp = (promise) =>
   Promise.race([promise.then(ignore, ignore), new Promise((end) => later(end, GIVE_UP_MS))]);
 
-function hold(promise) {
+function hold(promise, { stirs = true } = {}) {
   const ended = promise.then(ignore, ignore).then(() => pending.delete(ended));
   pending.add(ended);
-  started++;
+  if (stirs) started++;
 }
 
 /** Resolves once nothing is pending, and nothing new has followed from it. */
@@ -88,11 +88,17 @@ function watchTheGpu() {
     GPUAdapter: ["requestDevice"],
     GPUDevice: ["createComputePipelineAsync", "createRenderPipelineAsync", "popErrorScope"],
     GPUShaderModule: ["getCompilationInfo"],
-    GPUBuffer: ["mapAsync"],
-    GPUQueue: ["onSubmittedWorkDone"],
   };
   for (const [name, methods] of Object.entries(waits)) {
     for (const method of methods) intercept(prototypeOf(name), method, (go) => held(go()));
+  }
+  // These may come in every frame, and a paint after each would halve the frame rate.
+  for (const [name, method] of [["GPUBuffer", "mapAsync"], ["GPUQueue", "onSubmittedWorkDone"]]) {
+    intercept(prototypeOf(name), method, (proceed) => {
+      const promise = proceed();
+      hold(promise, { stirs: false });
+      return promise.then();
+    });
   }
 }
 

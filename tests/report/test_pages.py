@@ -34,7 +34,8 @@ FAULT = f"""    ramp = np.linspace(0, 1, 64 * 64).reshape(64, 64)
 
 def variant(green_project, folder, *, broken):
     project = shutil.copytree(green_project, folder / "project")
-    (project / "README.md").write_text(README.replace("TARGET", run_folder(project).parent.name))
+    readme = README.replace("TARGET", run_folder(project).parent.name)
+    (project / "README.md").write_text(readme, "utf-8-sig", newline="\r\n")
     if broken:
         edit(project / "tiny/experiment.py", "    error = ", FAULT)
     reconcile(project)

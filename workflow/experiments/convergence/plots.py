@@ -33,8 +33,12 @@ def pictures(expected: ge.Array, images: Mapping[Group, ge.Array]) -> ge.Finding
 def rate_plot(reference: ge.Reference, groups: Mapping[Group, Errors]) -> ge.Plot:
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        for estimator, marker in zip(ESTIMATORS, "osx", strict=True):
-            (line,) = axes.loglog(ROUNDS, [expected_mse(reference, estimator, n) for n in ROUNDS])
+        # MIS lies on top of light sampling, which shows through its dashes.
+        for estimator, marker, style in zip(
+            ESTIMATORS, "osx", ("-", "-", (0, (4, 4))), strict=True
+        ):
+            expected = [expected_mse(reference, estimator, n) for n in ROUNDS]
+            (line,) = axes.loglog(ROUNDS, expected, linestyle=style)
             errors = [groups[estimator, rounds] for rounds in ROUNDS]
             axes.errorbar(
                 ROUNDS,

@@ -20,6 +20,6 @@ def draw_runs(reference: ge.Reference, figure: "Figure") -> None:
         axes.axhline(0, color="black", linewidth=0.8)
         axes.plot(SEEDS, errors, "o")
         axes.ticklabel_format(axis="y", scilimits=(0, 0))
-        axes.set_xlabel(f"seed, {estimator}")
+        axes.set(xlabel=f"seed, {estimator}", xticks=SEEDS[1::2])
     figure.axes[0].set_ylabel("estimate minus reference")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right")

@@ -34,7 +34,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
         yield bug.control(checks.motion_checks(motions), signature=signature)
     yield from _figures(reference)
     caption = "The rod under the naive angle (above) and on the short arc (below)"
-    yield ge.Plot("poses", caption, partial(plots.poses, reference))
+    yield ge.Plot("poses", caption, partial(plots.poses, reference), size=(5, 2.2))
     caption = "SLERP turns at a constant speed; NLERP is fastest in the middle"
     yield ge.Plot("speeds", caption, partial(plots.speeds, reference))
     yield ge.Answer(answer(reference))

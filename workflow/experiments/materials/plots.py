@@ -30,7 +30,7 @@ def _draw_rays(scattered: Scattered, figure: "Figure") -> None:
         row = CASES[f"exit_{angle}"]
         axes.axhspan(0, 1.1, color="lightblue", alpha=0.5, linewidth=0)
         axes.axvline(0, color="grey", linestyle=":")
-        axes.text(0.05, 0.95, "glass")
+        axes.text(-1.05, 0.08, "glass")
         axes.text(0.05, -0.95, "air")
         arrows = (
             (incident[row, ::2], np.zeros(2), "black"),

@@ -72,7 +72,11 @@ def rebuild_page(
     built = _with_stored_bits(built, stored) or built
     shutil.copyfile(stored.arrays, output / ARRAYS)
     _write(
-        built, msgspec.structs.replace(stored.identity, files=folder.everything, loaded=[]), output
+        built,
+        msgspec.structs.replace(
+            stored.identity, files=folder.everything, library=code_hash("program"), loaded=[]
+        ),
+        output,
     )
     return True
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from ..errors import SetupError
 from ..experiment.folder import ExperimentFolder
-from ..pipeline.code_hashes import OUTSIDE, reference_inputs, run_inputs
+from ..pipeline.code_hashes import OUTSIDE, code_hash, reference_inputs, run_inputs
 from ..pipeline.settings import DEADLINE
 from .admission import outdate, put_judgement, put_reference
 from .currency import Head, Standing, standing
@@ -91,8 +91,14 @@ class Reconciler:
         self, folder: ExperimentFolder, scale: Scale, fresh: bool
     ) -> StoredReference | None:
         stored = self._draft.reference(folder.name, scale)
-        same_files = stored and stored.identity and stored.identity.files == folder.everything
-        if stored and same_files and (fresh or stored.is_from(folder)):
+        identity = stored.identity if stored else None
+        # A new library brings a new player, also to a page at a scale that this run is not at.
+        made_from = (identity.files, identity.library) if identity else None
+        if (
+            stored
+            and made_from == (folder.everything, code_hash("program"))
+            and (fresh or stored.is_from(folder))
+        ):
             return stored
         from .building import build_reference, rebuild_page
 

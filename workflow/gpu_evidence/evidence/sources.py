@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from ..errors import SetupError
 from ..experiment.folder import PRESENTATION, ExperimentFolder, is_hidden, without_line_ends
 from ..experiment.site_listing import ignored_in, list_site
 from ..paths import BUNDLED_EXPERIMENTS
@@ -40,11 +41,15 @@ class SourceCopier:
     def copy_introduction(self, source: Path) -> None:
         """Without its quoted values, which a run fills in only after it has published."""
         from ..report.quote_syntax import without_values
+        from ..text import decode
 
         self._sources.pop(INTRODUCTION, None)
         readme = source / INTRODUCTION
         if readme.is_file() and list(_public([readme], [source])):
-            text = without_values(readme.read_text("utf-8-sig", "replace"))
+            try:
+                text = without_values(decode(readme.read_bytes()).replace("\r\n", "\n"))
+            except ValueError as error:
+                raise SetupError(f"{readme}: {error}") from None
             self._keep(INTRODUCTION, without_local_paths(text).encode())
 
     def _public_files(

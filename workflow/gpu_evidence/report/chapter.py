@@ -1,31 +1,20 @@
 """What the report says about one experiment, arranged for the templates."""
 
-import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-from urllib.parse import quote
 
-from markupsafe import Markup
-
-from ..evidence.layout import SOURCES
-from ..evidence.source_lists import SourceList, source_list
 from ..evidence.stored import Stored
 from ..evidence.summary import CheckResult, ControlResult, PictureFile, Remark
 from ..experiment.readme import Readme, read_readme
-from .code import highlighted, is_code, is_shader, places_in, read_code
 from .comparisons import is_timing_plot
-from .failures import Failure, failures_in
+from .failures import failures_in
 from .figures import FigureRow, figure_rows
 from .formatting import outcome
+from .listings import Listings
 from .targets import is_on_a_gpu, target_name, who
 
-# Anything longer is a bundle or a table, which nobody reads.
-_LONGEST_CODE_BYTES = 100_000
-_COVER_LINES = 11
 _END_OF_SENTENCE = re.compile(r"(?<=[.!?]) (?=[A-Z\d])")
 
 
@@ -45,16 +34,11 @@ class Chapter:
     name: str
     stored: list[Stored]
     """References first."""
-    evidence: Path
-    sums: Mapping[str, str]
+    code: Listings
 
     @cached_property
     def readme(self) -> Readme:
         return read_readme(self.stored[0].folder, self.name)
-
-    @cached_property
-    def sources(self) -> SourceList:
-        return source_list(self.evidence, self.sums, self.name)
 
     @cached_property
     def runs(self) -> list[Stored]:
@@ -139,24 +123,6 @@ class Chapter:
         plots = (Shown(run, picture) for run in on_gpus for picture in run.summary.pictures)
         return next(iter(self.pictures), None) or next(plots, None)
 
-    def first_function(self) -> list[Markup]:
-        """Of its first shader, for a card that has no picture."""
-        paths = sorted(filter(is_shader, self.highlighted), key=lambda p: (self.name not in p, p))
-        text = read_code(self.evidence / paths[0]) if paths else ""
-        start = re.search(r"^(@compute|@vertex|@fragment|fn )", text, re.MULTILINE)
-        lines = text[start.start() if start else 0 :].split("\n")[:_COVER_LINES]
-        return highlighted(".wgsl", "\n".join(line[:80] for line in lines)) if text else []
-
-    def line_named_by(self, failure: Failure, item: Stored) -> Markup:
-        """The line of a shader that a hazard or a compiler's error is in."""
-        files = self.files_of(item)
-        place = next(places_in(f"{failure.name}\n{failure.detail}", files), None)
-        # A replay's message quotes its own line.
-        if not place or not is_shader(path := files[place["file"]]) or path.startswith("runs/"):
-            return Markup()
-        lines = read_code(self.evidence / path).split("\n")[int(place["line"]) - 1 :]
-        return highlighted(path, lines[0].strip()[:200])[0] if lines else Markup()
-
     @cached_property
     def timed(self) -> list[Stored]:
         return [item for item in self.judged if item.summary.timings and item.is_run] + [
@@ -188,56 +154,6 @@ class Chapter:
 
     def figures(self) -> list[FigureRow]:
         return figure_rows(self.judged, self.stored[0])
-
-    def files_of(self, item: Stored) -> dict[str, str]:
-        """By the names that its messages use, the paths of the files that it ran."""
-        if item.summary.verdict == "outdated":
-            return {}
-        return self._source_names | self._recorded_shaders.get(item.unit, {})
-
-    def recorded_shaders(self, run: Stored) -> list[str]:
-        """Those of a replayed page."""
-        own = (path for path in self.files_of(run).values() if path.startswith(f"{run.unit}/"))
-        return sorted(set(own))
-
-    def links(self, shown: Collection[str]) -> dict[str, str]:
-        """Where its README's links to its files lead. `shown` are the highlighted ones."""
-        links = {}
-        for name in self.sources.files:
-            address = f"{SOURCES}/{quote(name)}"
-            relative = posixpath.relpath(name, self.name)
-            links[relative] = f"{address}.html" if name in shown else f"../{address}"
-        return links
-
-    @cached_property
-    def highlighted(self) -> set[str]:
-        """The paths of its code, and of any other file that a message points into."""
-        paths = {path for item in self.stored for path in self.files_of(item).values()}
-        paths |= set(self._source_names.values())
-        sizes = {path: (self.evidence / path).stat().st_size for path in filter(is_code, paths)}
-        shown = {path for path, size in sizes.items() if size <= _LONGEST_CODE_BYTES}
-        for item in self.stored:
-            files, messages = self.files_of(item), "\n".join(_messages(item))
-            shown.update(files[place["file"]] for place in places_in(messages, files))
-        return shown
-
-    @cached_property
-    def _source_names(self) -> dict[str, str]:
-        names = {name: f"{SOURCES}/{name}" for name in self.sources.files}
-        for own in (f"{self.name}.outside/", f"{self.name}/"):
-            names |= {n.removeprefix(own): path for n, path in names.items() if n.startswith(own)}
-        return names
-
-    @cached_property
-    def _recorded_shaders(self) -> dict[str, dict[str, str]]:
-        found: dict[str, dict[str, str]] = {}
-        shaders = [path for path in self.sums if is_shader(path)]
-        for run in self.runs:
-            for path in shaders:
-                if path.startswith(f"{run.unit}/"):
-                    names = (path.removeprefix(f"{run.unit}/"), PurePosixPath(path).name)
-                    found.setdefault(run.unit, {}).update(dict.fromkeys(names, path))
-        return found
 
     def _alike(self) -> dict[str, list[Stored]]:
         groups: dict[str, list[Stored]] = {}
@@ -279,12 +195,6 @@ def _check_rows(items: list[Stored]) -> list[CheckRow]:
 
 def _drawings(item: Stored) -> list[PictureFile]:
     return [picture for picture in item.summary.pictures if not is_timing_plot(picture)]
-
-
-def _messages(item: Stored) -> Iterator[str]:
-    for failure in failures_in(item.summary):
-        yield from (failure.name, failure.detail, failure.place)
-    yield from map(str, item.summary.remarks)
 
 
 def _weight(run: Stored) -> tuple[bool, ...]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from ..evidence.layout import REPORT, REPORT_PAGES, SOURCES, experiment_of, page_unit, unit_of
 from ..evidence.stored import Stored, stored_in
@@ -18,6 +19,7 @@ from .code import highlighted, is_shader, read_code, with_links
 from .comparisons import comparisons_in, is_timing_plot
 from .failures import failures_in
 from .introduction import Introduction
+from .listings import Listings
 from .prose import markdown, without_comments
 from .stamp import stamp
 
@@ -35,7 +37,10 @@ def report_files(evidence: Path, sums: Mapping[str, str]) -> Iterator[ReportFile
     by_experiment: dict[str, list[Stored]] = {}
     for item in stored:
         by_experiment.setdefault(item.experiment, []).append(item)
-    chapters = [Chapter(n, items, evidence, sums) for n, items in sorted(by_experiment.items())]
+    chapters = [
+        Chapter(name, items, Listings(name, items, evidence, sums))
+        for name, items in sorted(by_experiment.items())
+    ]
     about = Introduction.of(evidence, stored)
     runs = [item for item in stored if item.is_run]
     yield _file(
@@ -47,7 +52,7 @@ def report_files(evidence: Path, sums: Mapping[str, str]) -> Iterator[ReportFile
         runs=runs,
         verdicts=Counter(run.summary.verdict for run in runs),
         links=_links_to(chapters),
-        has_sources=any(chapter.sources.files for chapter in chapters),
+        has_sources=any(chapter.code.sources.files for chapter in chapters),
     )
     if chapters:
         yield _file(f"{REPORT_PAGES}/report.css", "stamped.css.j2", ())
@@ -55,11 +60,11 @@ def report_files(evidence: Path, sums: Mapping[str, str]) -> Iterator[ReportFile
     for name, sha256 in sorted(sums.items()):
         if (unit := unit_of(name)) and not unit.startswith("pages/"):
             hashes[experiment_of(unit)].append((name, sha256))
-    code = {path for chapter in chapters for path in chapter.highlighted}
+    code = {path for chapter in chapters for path in chapter.code.highlighted}
     home = about.readme.title
     for chapter in chapters:
-        shown = sorted(name for name in chapter.sources.files if f"{SOURCES}/{name}" in code)
-        inputs = (home, hashes[chapter.name], chapter.sources, shown)
+        shown = sorted(name for name in chapter.code.sources.files if f"{SOURCES}/{name}" in code)
+        inputs = (home, hashes[chapter.name], chapter.code.sources, shown)
         start, context = f"{REPORT_PAGES}/{chapter.name}", {"chapter": chapter, "home": home}
         yield _file(f"{start}.html", "experiment.html.j2", inputs, shown=shown, **context)
         if chapter.timed:
@@ -79,7 +84,7 @@ def _links_to(chapters: list[Chapter]) -> dict[str, str]:
     }
 
 
-def _lines(file: Path) -> object:
+def _lines(file: Path) -> list[Markup]:
     return highlighted(file.name, read_code(file))
 
 

@@ -54,7 +54,6 @@ def way_name(record: Record) -> str:
     is_implied = slug(record.label) in slug(device_name(record))
     extras = [
         "" if is_implied else f"“{record.label}”",
-        "replaying the page" if record.replay else "",
         "coarse clock" if record.clock == "coarse" else "",
         "full scale" if record.scale == "full" else "",
     ]

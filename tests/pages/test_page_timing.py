@@ -152,6 +152,7 @@ def test_a_baseline_comes_back_bit_for_bit_and_replaces_the_last(tmp_path):
     random = np.random.default_rng(0)
     pictures = {
         "../a/b.c": random.integers(0, 256, (3, 5, 4), np.uint8),
+        "/root": random.integers(0, 256, (1, 1, 4), np.uint8),
         "depth": random.random((2, 3, 5, 1), np.float32),
     }
     write_baseline(tmp_path, {"gone": pictures["depth"]})

@@ -48,6 +48,9 @@ def test_a_page_does_the_same_however_long_its_assets_take(browser):
     const frame = (time) => {{
       note(["frame", time, Boolean(window.one), bar.clientWidth]);
       if (time < 20) {{
+        for (const name of "ab") {{
+          Object.assign(new Image(), {{onerror: () => note(name + "?"), src: name}});
+        }}
         for (const name of "ab") fetch(name).then((r) => r.text()).then(note);
       }} else if (time < 40) import("./c.js").then(() => note("c"));
       requestAnimationFrame(frame);
@@ -68,7 +71,7 @@ def test_a_page_does_the_same_however_long_its_assets_take(browser):
     assert visits[0] == visits[1]
     notes, one, two, size = visits[0]
     frames = [["frame", pytest.approx(n * 1000 / 60), True, n] for n in (1, 2, 3, 4)]
-    order = [frames[0], "a", "b", frames[1], "c", frames[2], "timer", frames[3]]
+    order = [frames[0], "a?", "b?", "a", "b", frames[1], "c", frames[2], "timer", frames[3]]
     assert [what for what, *_ in notes[1:]] == order
     assert len({row[1] for row in notes + one[1] + two[1]}) == len(notes) + 2
     assert (one[0], one[2], size) == ("one", True, [320, 200])

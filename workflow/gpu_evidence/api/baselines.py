@@ -20,25 +20,39 @@ def baseline_folder(experiment: Path, record: Record) -> Path:
 def read_baseline(folder: Path) -> dict[str, Array]:
     from PIL import Image
 
-    pictures = {
-        file: np.asarray(Image.open(file).convert("RGBA")) for file in folder.glob("[!.]*.png")
+    def read(file: Path) -> Array:
+        if file.suffix == ".png":
+            return np.asarray(Image.open(file).convert("RGBA"))
+        return np.asarray(np.load(file))
+
+    return {
+        unquote(file.relative_to(folder).with_suffix("").as_posix()): read(file)
+        for file in _files(folder)
     }
-    pictures |= {file: np.load(file) for file in folder.glob("[!.]*.npy")}
-    return {unquote(file.stem): pictures[file] for file in sorted(pictures)}
 
 
 def write_baseline(folder: Path, pictures: dict[str, Array]) -> None:
     """As PNG where that loses nothing, so that a review can show the change."""
     from PIL import Image
 
-    folder.mkdir(parents=True, exist_ok=True)
-    outdated = {*folder.glob("*.png"), *folder.glob("*.npy")}
+    outdated = set(_files(folder))
     for name, picture in pictures.items():
-        stem = quote(name, safe="").replace(".", "%2E")
-        if picture.dtype == np.uint8 and picture.shape[2:] == (4,):
-            Image.fromarray(picture).save(file := folder / f"{stem}.png")
+        is_png = picture.dtype == np.uint8 and picture.shape[2:] == (4,)
+        file = folder / f"{_path_of(name)}.{'png' if is_png else 'npy'}"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if is_png:
+            Image.fromarray(picture).save(file)
         else:
-            np.save(file := folder / f"{stem}.npy", picture)
+            np.save(file, picture)
         outdated.discard(file)
     for file in outdated:
         file.unlink()
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("[!.]*") if file.suffix in (".png", ".npy"))
+
+
+def _path_of(name: str) -> str:
+    """A variant's pictures get a folder. No name leads out of the baseline's."""
+    return quote(name, safe=" /" if all(name.split("/")) else " ").replace(".", "%2E")

@@ -49,6 +49,27 @@ const eventOf = (target, types) =>
     for (const type of types) target.addEventListener(type, resolve, { once: true });
   });
 
+const loadingImages = new WeakSet();
+
+/** Keeps an image's event back until its turn, and then sends one like it. */
+function announceInOrder(image) {
+  if (loadingImages.has(image)) return;
+  loadingImages.add(image);
+  const { promise: arrived, resolve } = Promise.withResolvers();
+  const listening = new AbortController();
+  const keepBack = (event) => {
+    if (!event.isTrusted) return;
+    event.stopImmediatePropagation();
+    listening.abort();
+    loadingImages.delete(image);
+    resolve(event.type);
+  };
+  for (const type of ["load", "error"]) {
+    image.addEventListener(type, keepBack, { capture: true, signal: listening.signal });
+  }
+  inOrder(arrived).then((type) => image.dispatchEvent(new Event(type)));
+}
+
 function watchLoads() {
   const bodies = ["arrayBuffer", "blob", "bytes", "json", "text"];
   const loads = [
@@ -77,7 +98,7 @@ function watchLoads() {
   }
   if (!globalThis.document) return;
   const source = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src");
-  after(source, "set", (_, image) => image.loading === "lazy" || until(image, "load", "error"));
+  after(source, "set", (_, image) => image.loading === "lazy" || announceInOrder(image));
   Object.defineProperty(HTMLImageElement.prototype, "src", source);
   if (document.readyState !== "complete") until(globalThis, "load");
 }

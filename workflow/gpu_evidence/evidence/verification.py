@@ -55,14 +55,15 @@ def judge_again(
     for item in stored:
         groups.setdefault(item.experiment, []).append(item)
     with ProcessPoolExecutor(min(len(groups) + 1, os.cpu_count() or 1)) as pool:
+        # Drawing the whole report is among the longest jobs, so it starts first.
+        report = pool.submit(_verify_report, evidence, sums)
         jobs = [
             pool.submit(_verify_experiment, items, found.get(name), deadline)
             for name, items in groups.items()
         ]
-        jobs.append(pool.submit(_verify_report, evidence, sums))
         total.add(_verify_sources(evidence, sums, found))
         try:
-            for job in jobs:
+            for job in (*jobs, report):
                 total.add(job.result())
         except BrokenProcessPool:
             raise SetupError("a judge did not finish, so nothing is verified") from None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..evidence.stored import Stored
 from ..evidence.summary import CheckResult, ControlResult, PictureFile, Remark
 from ..experiment.readme import Readme, read_readme
@@ -135,12 +137,18 @@ class Chapter:
         return [(title, _check_rows(items)) for title, items in self._alike().items()]
 
     def control_rows(self) -> list[tuple[ControlResult, list[Stored], list[Stored]]]:
-        """Each with who caught it, and who did not."""
+        """Each with who caught it, and who did not. `rejected_by` holds for all who did."""
         rows: dict[tuple[str, str], tuple[ControlResult, list[Stored], list[Stored]]] = {}
         for item in self.judged:
             for control in item.summary.controls:
-                _, caught, missed = rows.setdefault((control.name, control.bug), (control, [], []))
+                key = control.name, control.bug
+                shown, caught, missed = rows.get(key, (control, [], []))
+                if control.caught:
+                    before = shown.rejected_by if caught else control.rejected_by
+                    common = [name for name in before if name in control.rejected_by]
+                    shown = replace(control, rejected_by=common)
                 (caught if control.caught else missed).append(item)
+                rows[key] = shown, caught, missed
         return list(rows.values())
 
     def remarks(self) -> list[tuple[Remark, Stored, str]]:
@@ -177,7 +185,8 @@ def _check_rows(items: list[Stored]) -> list[CheckRow]:
     results: dict[str, dict[tuple[bool, str], list[tuple[CheckResult, Stored]]]] = {}
     for item in items:
         for check in item.summary.checks:
-            if check.passed and check.name.startswith("published/"):
+            kind, _, figure = check.name.partition("/")
+            if check.passed and kind == "published" and figure in item.summary.figures:
                 continue  # The figures show these.
             alike = results.setdefault(check.name, {})
             alike.setdefault((check.passed, outcome(check)), []).append((check, item))

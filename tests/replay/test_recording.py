@@ -111,10 +111,14 @@ const module = device.createShaderModule({ code });
 const [encoder, layout] = [device.createCommandEncoder(), "auto"];
 encoder.beginComputePass().setPipeline(device.createComputePipeline({ layout, compute: {module} }));
 """
+IN_A_FRAME = """const frame = document.documentElement.appendChild(document.createElement("iframe"));
+const theirs = frame.contentWindow.GPUDevice.prototype.createCommandEncoder.call(device);
+frame.contentWindow.GPUQueue.prototype.submit.call(device.queue, [theirs.finish()]);"""
 OBSTACLES = {
     "the page calls importExternalTexture": VIDEO,
-    "wgpu refuses what Chrome took: shaders/f.wgsl:1": REFUSED,
-    "more than 100 calls": "for (let n = 0; n < 100; n++) device.createCommandEncoder();",
+    "wgpu refuses what Chrome took: shaders/compute.wgsl:1": REFUSED,
+    "one frame's WebGPU objects in another": IN_A_FRAME,
+    "more than 100 calls": "for (let n = 0; n < 9000; n++) device.createCommandEncoder();",
     "no result of it could be checked": "",
 }
 

@@ -1,5 +1,6 @@
 """Has a backend play what was recorded in a browser, and keeps beside it what a judge compares."""
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,6 +25,8 @@ from .assignment import Announce, Assignment, Visited
 
 Measure = Callable[[Assignment, Announce], tuple[Record, Arrays]]
 
+_DECORATION = re.compile(r"Validation Error|Caused by:|┌─.*|│ *\^+|│|= note: See.*")
+_AFTER_AN_EXPECTED_ERROR = "wgpu stops at the first error, and the page is expected to make some"
 _BROWSERS_API = {"win32": "D3D12", "darwin": "Metal"}.get(sys.platform, "Vulkan")
 
 
@@ -43,7 +46,9 @@ def replay(measure: Measure, assignment: Assignment, announce: Announce) -> tupl
     (case,) = record.cases
     if case.errors:
         asked = recorded.program.cases[0].features
-        obstacle = _refusal(case.errors[0], set(asked) - set(record.features))
+        meant = any(error.kind.startswith("GPU") for error in their_case.expected_errors)
+        lead = _AFTER_AN_EXPECTED_ERROR if meant else "wgpu refuses what Chrome took"
+        obstacle = f"{lead}: {_refusal(case.errors[0], set(asked) - set(record.features))}"
         case.errors, arrays = [], {}
     record.reads, record.recording = theirs.reads, theirs.recording
     record.replay = Replay(
@@ -69,10 +74,11 @@ def is_same_driver(browser: Adapter, native: Adapter) -> bool:
 
 
 def _refusal(error: GpuError, lacking: set[str]) -> str:
-    words = " ".join(error.message.split())
-    refusal = f"wgpu refuses what Chrome took: {error.place} {words}".replace("  ", " ")
-    if named := sorted(lacking.intersection(FEATURES)):
-        refusal += f". It lacks these features of the page's device: {', '.join(named)}"
+    words = " ".join(_DECORATION.sub(" ", error.message).split())
+    refusal = f"{error.place} {words}".lstrip()
+    named = sorted(lacking.intersection(FEATURES))
+    if named and re.search("feature|capabilit|would ignore", words, re.IGNORECASE):
+        refusal += f" (of the page's features it lacks {', '.join(named)})"
     return refusal
 
 

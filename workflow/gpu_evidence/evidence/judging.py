@@ -21,7 +21,7 @@ from ..timing.verdict import without_verdict
 from .currency import Standing
 from .hashes import file_hash
 from .identity import StoredReference
-from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, RECORD
+from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, RECORD, RECORDING
 from .summary import FLAKY, Summary
 
 _TEXTS = ("README.md", "published.json")
@@ -59,6 +59,9 @@ def judge_stored_run(
     run = read_run_files(files[RECORD], files[ARRAYS])
     if (run.record.experiment, run.record.scale) != (folder.name, base.scale):
         raise SetupError(f"{files[RECORD]} is no record of {folder.name} at scale={base.scale}")
+    recording = run.record.recording
+    if RECORDING in files and not (recording and recording.sha256 == file_hash(files[RECORDING])):
+        raise SetupError(f"{files[RECORDING]} is not the file that its record names")
     reference = read_reference(standing.arrays, base.scale)
     inputs = run_inputs(folder, standing.arrays_hash, file_hash(files[RECORD]), standing.program)
     with _judging(folder, deadline, output) as outside:

@@ -15,7 +15,13 @@ from .workgroup_memory import zero_workgroup_memory
 
 _NEEDS_REWRITE = re.compile(r"\b(workgroup|subgroups|align|ptr|requires)\b")
 # A shader may use these in wgpu, but must not ask for them as it does in a browser.
-_UNSPOKEN = ("subgroups", "unrestricted_pointer_parameters")
+# Engines also list whatever the browser offers, and wgpu names the construct if one is really used.
+_UNSPOKEN = (
+    "subgroups", "unrestricted_pointer_parameters", "subgroup_id", "subgroup_uniformity",
+    "subgroup_size_control", "texture_and_sampler_let", "uniform_buffer_standard_layout",
+    "linear_indexing", "swizzle_assignment", "texture_formats_tier1", "immediate_address_space",
+    "fragment_depth", "buffer_view",
+)  # fmt: skip
 _NEEDS_LIMITS = re.compile(r"\bworkgroup\b|\bworkgroup_size\b(?!\s*\([\d\s,iu]*\))")
 
 

@@ -11,7 +11,17 @@ import {
   texels,
   wholes,
 } from "./recorder_idl.js";
-import { giveUp, keepBytes, keepCall, referenceTo, tape, waitFor } from "./recorder_tape.js";
+import {
+  beginCall,
+  giveUp,
+  isKnown,
+  keepBytes,
+  keepCall,
+  keepValue,
+  referenceTo,
+  tape,
+  waitFor,
+} from "./recorder_tape.js";
 
 /** They change nothing that a replay could read. */
 const WITHOUT_EFFECT = /Debug|ErrorScope$|^(destroy|onSubmittedWorkDone|writeTimestamp)$/;
@@ -19,14 +29,18 @@ const PASSES = ["GPUComputePassEncoder", "GPURenderPassEncoder", "GPURenderBundl
 const recordedMethods = new Set();
 const deviceOfQueue = new WeakMap();
 
-/** Wraps a method while the tape runs. `around` takes the original, the object and the arguments. */
-function record(owner, method, around) {
-  const prototype = prototypeOf(owner), original = prototype?.[method];
+function wrap(owner, method, wrapperFor) {
+  const prototype = prototypeOf(owner);
   recordedMethods.add(`${owner}.${method}`);
-  if (!original) return;
-  prototype[method] = function (...given) {
-    return tape.running ? around(original, this, given) : original.apply(this, given);
-  };
+  if (prototype[method]) prototype[method] = wrapperFor(prototype[method]);
+}
+
+/** `around` takes the original, the object and the arguments, for as long as the tape runs. */
+function record(owner, method, around) {
+  wrap(owner, method, (original) =>
+    function (...given) {
+      return tape.running ? around(original, this, given) : original.apply(this, given);
+    });
 }
 
 /** An argument that was left out is kept as null. */
@@ -87,23 +101,58 @@ function recordDevices() {
   }
 }
 
-function recordBindGroups(owner) {
-  record(owner, "setBindGroup", (original, pass, given) => {
-    const values = [Math.trunc(given[0]), referenceTo(given[1]) ?? null];
-    if (given.length > 3) {
-      const start = Math.trunc(given[3]);
-      values.push(wholes(given[2]?.subarray?.(start, start + Math.trunc(given[4]))));
-    } else if (given[2] !== undefined) values.push(wholes(given[2]));
-    original.apply(pass, given);
-    keepCall("setBindGroup", pass, null, values);
-  });
+/**
+ * An engine makes these calls by the thousand in a frame. Each has a function of its own, which the
+ * browser can compile into the page's loop.
+ */
+function recordDrawing(owner) {
+  wrap(owner, "setBindGroup", (original) =>
+    function (index, group, offsets, start, length) {
+      const hasOffsets = tape.running && offsets !== undefined;
+      const end = Math.trunc(start) + Math.trunc(length);
+      const dynamic = hasOffsets && wholes(end >= 0 ? offsets.subarray(start, end) : offsets);
+      original.apply(this, arguments);
+      if (!tape.running) return;
+      beginCall("setBindGroup", this, null, 3);
+      keepValue(Math.trunc(index));
+      keepValue(referenceTo(group) ?? null);
+      keepValue(dynamic || null);
+    });
+  wrap(owner, "setVertexBuffer", (original) =>
+    function (slot, buffer, offset, size) {
+      original.apply(this, arguments);
+      if (!tape.running) return;
+      beginCall("setVertexBuffer", this, null, 4);
+      keepValue(Math.trunc(slot));
+      keepValue(referenceTo(buffer) ?? null);
+      keepWhole(offset);
+      keepWhole(size);
+    });
+  for (const method of ["draw", "drawIndexed"]) {
+    wrap(owner, method, (original) =>
+      function () {
+        original.apply(this, arguments);
+        if (!tape.running) return;
+        const count = Math.min(arguments.length, method === "draw" ? 4 : 5);
+        beginCall(method, this, null, count);
+        for (let n = 0; n < count; n++) keepWhole(arguments[n]);
+      });
+  }
 }
 
+const keepWhole = (value) => keepValue(value === undefined ? null : Math.trunc(value));
+
 function recordWrites() {
-  recordAfter("GPUQueue", "writeBuffer", (queue, given) => {
-    const data = keepBytes(bytesOf(given[2], given[3], given[4]));
-    keepCall("writeBuffer", queue, null, [referenceTo(given[0]), Math.trunc(given[1]), data]);
-  });
+  wrap("GPUQueue", "writeBuffer", (original) =>
+    function (buffer, offset, data, start, length) {
+      original.apply(this, arguments);
+      if (!tape.running) return;
+      const place = keepBytes(bytesOf(data, start, length));
+      beginCall("writeBuffer", null, null, 3);
+      keepValue(referenceTo(buffer));
+      keepValue(Math.trunc(offset));
+      keepValue(place);
+    });
   record("GPUQueue", "writeTexture", (original, queue, given) => {
     const [to, rows, size] = [texels(given[0]), layout(given[2]), extent(given[3])];
     original.apply(queue, given);
@@ -160,7 +209,7 @@ function recordCanvases() {
     viewFormatsOf.set(context, viewFormats);
   });
   recordAfter("GPUCanvasContext", "getCurrentTexture", (context, _, texture) => {
-    if (referenceTo(texture)) return;
+    if (isKnown(texture)) return;
     const { width, height, format, usage } = texture;
     const [size, viewFormats] = [[width, height, 1], viewFormatsOf.get(context)];
     keepCall("getCurrentTexture", null, texture, [{ size, format, usage, viewFormats }]);
@@ -233,7 +282,7 @@ if (globalThis.GPUDevice) {
   for (const [owner, methods] of Object.entries(METHODS)) {
     for (const [method, types] of Object.entries(methods)) recordAsCalled(owner, method, types);
   }
-  PASSES.forEach(recordBindGroups);
+  PASSES.forEach(recordDrawing);
   recordDevices();
   recordWrites();
   recordMappings();

@@ -147,9 +147,6 @@ export const DESCRIPTORS = {
 const drawing = {
   setPipeline: [object],
   setIndexBuffer: [object, text, whole, whole],
-  setVertexBuffer: [whole, object, whole, whole],
-  draw: [whole, whole, whole, whole],
-  drawIndexed: [whole, whole, whole, whole, whole],
   drawIndirect: [object, whole],
   drawIndexedIndirect: [object, whole],
 };

@@ -4,24 +4,36 @@ import { commands, later, realm, report } from "./hooks.js";
 
 const HAND_OVER_EVERY_MS = 100;
 const PIECE_BYTES = 1 << 20;
-const PIECE_ENTRIES = 1 << 13;
+const PIECE_ENTRIES = 1 << 15;
 
+const newEntries = () => new Array(PIECE_ENTRIES + 16);
 const references = new WeakMap();
 let handles = 0;
 /**
  * For each call: its method, its object, its result, the number of its arguments, and those.
  * Devices and queues have no reference, since a replay plays all of them on one.
  */
-let entries = [];
+let entries = newEntries(), entriesUsed = 0;
+let lastTarget = null, lastReference = null;
 const fullEntries = [];
 let piece = null, pieceUsed = 0;
 const fullPieces = [];
+/** Where each run of bytes ends, among all that this realm has kept. */
+let ends = [], endsSent = 0;
 let callsKept = 0, bytesKept = 0, piecesSent = 0, awaited = 0, handingOver = false;
 let onceComplete = [];
 
 export const tape = { running: true };
 
-export const referenceTo = (object) => references.get(object);
+export const isKnown = (object) => references.has(object);
+
+export function referenceTo(value) {
+  const reference = references.get(value);
+  if (!reference && value?.[Symbol.toStringTag]?.startsWith("GPU")) {
+    giveUp("the page uses one frame's WebGPU objects in another");
+  }
+  return reference;
+}
 
 function newReference(object) {
   const reference = { $object: ++handles };
@@ -40,24 +52,44 @@ export function giveUp(obstacle) {
   tape.running = false;
 }
 
-/** `made` is the object that the call returned, if it returned one. */
-export function keepCall(method, target, made, values) {
-  entries.push(method, references.get(target) ?? null, made ? newReference(made) : null);
-  entries.push(values.length);
-  for (let n = 0; n < values.length; n++) entries.push(values[n]);
-  if (entries.length > PIECE_ENTRIES) {
-    fullEntries.push(entries);
-    entries = [];
+/** To be followed by `count` of `keepValue`. `made` is the object that the call returned, if any. */
+export function beginCall(method, target, made, count) {
+  if (entriesUsed > PIECE_ENTRIES) {
+    fullEntries.push(takeEntries());
+    const { calls } = settings.recording;
+    if (callsKept > calls) giveUp(`the page made more than ${calls.toLocaleString("en")} calls`);
   }
-  const { calls } = settings.recording;
-  if (++callsKept > calls) giveUp(`the page made more than ${calls.toLocaleString("en")} calls`);
+  if (target !== lastTarget) {
+    lastTarget = target;
+    lastReference = references.get(target) ?? null;
+  }
+  entries[entriesUsed++] = method;
+  entries[entriesUsed++] = lastReference;
+  entries[entriesUsed++] = made ? newReference(made) : null;
+  entries[entriesUsed++] = count;
+  callsKept++;
   if (!handingOver) handOverSoon();
 }
 
-/** Copies bytes, and gives their place among all that this realm has kept. */
+export function keepValue(value) {
+  entries[entriesUsed++] = value;
+}
+
+export function keepCall(method, target, made, values) {
+  beginCall(method, target, made, values.length);
+  for (const value of values) keepValue(value);
+}
+
+function takeEntries() {
+  const taken = entries;
+  taken.length = entriesUsed;
+  [entries, entriesUsed] = [newEntries(), 0];
+  return taken;
+}
+
+/** Copies bytes, and gives their number. It is no object, which would burden the collector. */
 export function keepBytes(bytes) {
-  const place = { $bytes: [bytesKept, bytes.length] };
-  bytesKept += bytes.length;
+  const place = ends.push(bytesKept += bytes.length) + endsSent - 1;
   if (bytesKept > settings.recording.bytes) {
     giveUp(`the page sent more than ${settings.recording.bytes >> 20} MiB to the GPU`);
     return place;
@@ -91,10 +123,12 @@ function handOver() {
   if (!tape.running) return;
   const pieces = [...fullPieces.splice(0), ...(pieceUsed ? [piece.subarray(0, pieceUsed)] : [])];
   for (const bytes of pieces) send({ data: asBase64(bytes) });
-  for (const calls of [...fullEntries.splice(0), entries]) {
+  if (ends.length) send({ ends });
+  endsSent += ends.length;
+  for (const calls of [...fullEntries.splice(0), takeEntries()]) {
     if (calls.length) send({ calls });
   }
-  [entries, pieceUsed] = [[], 0];
+  [ends, pieceUsed] = [[], 0];
 }
 
 const asBase64 = (bytes) =>

@@ -116,11 +116,13 @@ def _shader_files(objects: Mapping[str, Creation]) -> dict[str, list[ShaderFile]
 
 
 def _stem(words: str) -> str:
-    return slug(words.encode("ascii", "replace").decode())
+    """A minifier's one or two letters are no name."""
+    stem = slug(words.encode("ascii", "replace").decode())
+    return stem if len(stem) > 2 else ""
 
 
 def _entry_point(code: str) -> str:
     found = re.search(r"@(compute|vertex|fragment)\b[^{}]*?\bfn\s+(\w+)", _COMMENT.sub("", code))
     if not found:
         return ""
-    return found[1] if found[2] == "main" else found[2]
+    return found[1] if found[2] in ("main", "_start") or len(found[2]) < 3 else found[2]

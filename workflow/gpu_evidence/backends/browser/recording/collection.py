@@ -6,6 +6,7 @@ import numpy as np
 
 from .... import api as ge
 from ....evidence.record import GpuError
+from ....program.recording import without_garbage_collection
 from ..tab import Tab
 from .assembly import Recorded, assemble
 
@@ -15,6 +16,7 @@ _POLL_MS = 10
 _LATE_SECONDS = 0.5
 
 
+@without_garbage_collection()
 def collect(tab: Tab) -> Recorded:
     """Also makes the capture of a `CaptureReadbacks` step."""
     observer, walker, steps = tab.observer, tab.walker, tab.walkthrough.steps

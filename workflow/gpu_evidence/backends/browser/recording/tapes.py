@@ -13,6 +13,7 @@ LIMITS = {"calls": 1_000_000, "bytes": 512 << 20, "readbackBytes": 16 << 20}
 class Piece(Struct):
     calls: list[Any] = []
     data: bytes = b""
+    ends: list[int] = []
     obstacle: str = ""
 
 
@@ -39,6 +40,8 @@ class Entry(NamedTuple):
 class Tape:
     calls: list[Any] = field(default_factory=list)
     data: bytearray = field(default_factory=bytearray)
+    bounds: list[int] = field(default_factory=lambda: [0])
+    """Of the numbered runs of bytes in `data`."""
     obstacle: str = ""
     pieces: int = 0
 
@@ -46,6 +49,7 @@ class Tape:
         self.pieces += 1
         self.calls += piece.calls
         self.data += piece.data
+        self.bounds += piece.ends
         self.obstacle = self.obstacle or piece.obstacle
 
     def __iter__(self) -> Iterator[Entry]:
@@ -55,6 +59,5 @@ class Tape:
             start += 4 + count
             yield Entry(method, target, made, calls[start - count : start])
 
-    def bytes_at(self, place: dict[str, list[int]]) -> bytes:
-        offset, size = place["$bytes"]
-        return bytes(memoryview(self.data)[offset : offset + size])
+    def bytes_at(self, place: int) -> bytes:
+        return bytes(memoryview(self.data)[self.bounds[place] : self.bounds[place + 1]])

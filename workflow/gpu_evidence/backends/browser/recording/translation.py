@@ -131,7 +131,7 @@ class Translation:
         descriptor: Json = self._made_by[reference["$object"]].args[0]
         return descriptor
 
-    def _bytes(self, place: Json) -> Json:
+    def _bytes(self, place: int) -> Json:
         return self._data.place_of(self._tape.bytes_at(place))
 
     def _start_step(self) -> None:
@@ -264,8 +264,8 @@ class Translation:
 
     def _on_writebuffer(self, call: Call) -> None:
         buffer, offset, place = call.args
-        if place["$bytes"][1]:
-            self._add(Call(QUEUE, "writeBuffer", [buffer, offset, self._bytes(place)]))
+        if content := self._tape.bytes_at(place):
+            self._add(Call(QUEUE, "writeBuffer", [buffer, offset, self._data.place_of(content)]))
 
     def _on_writemapped(self, call: Call) -> None:
         self._on_writebuffer(Call(QUEUE, "writeBuffer", [ref(call.on), *call.args]))

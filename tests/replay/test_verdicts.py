@@ -1,0 +1,125 @@
+"""What the verdict on a replay rests on, and what it says that it left out."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import gpu_evidence.api as ge
+from gpu_evidence.backends.replay import is_same_driver
+from gpu_evidence.evidence.record import Adapter
+from replays import judged, recorded, replayed, said
+from visits import DEVICE, DONE
+
+PAGE = (
+    DEVICE
+    + """
+const code = `@group(0) @binding(0) var<storage, read_write> squares: array<u32>;
+@compute @workgroup_size(THREADS) fn square(@builtin(local_invocation_index) n: u32) {
+  let before = squares[n];
+  if n < 4 { squares[n] = before + n * n; }
+}`;
+const compute = { module: device.createShaderModule({ code }) };
+const pipeline = device.createComputePipeline({ layout: "auto", compute });
+const buffer = device.createBuffer({ label: "squares", size: 16, usage: GPUBufferUsage.STORAGE });
+const layout = pipeline.getBindGroupLayout(0);
+const group = device.createBindGroup({ layout, entries: [{ binding: 0, resource: buffer }] });
+window.square = () => {
+  const encoder = device.createCommandEncoder(), pass = encoder.beginComputePass();
+  pass.setPipeline(pipeline);
+  pass.setBindGroup(0, group);
+  pass.dispatchWorkgroups(1);
+  pass.end();
+  device.queue.submit([encoder.finish()]);
+  return "PASS";
+};
+square();
+window.done = true;"""
+)
+STEPS = [
+    DONE,
+    ge.CaptureBuffer("once", "squares", "uint32"),
+    ge.CaptureCall("word", "square()"),
+    ge.CaptureBuffer("twice", "squares", "uint32"),
+]
+
+
+def judge(reference, run):
+    page = run["page"]
+    yield ge.equal("once", page["once"], [0, 1, 4, 9], "")
+    yield ge.holds("says so", page.json("word") == "PASS", "")
+    yield ge.equal("twice", page["twice"], [0, 2, 8, 18], "")
+    yield ge.Figure("browser", run.record.versions["browser"])
+
+
+@pytest.fixture(scope="module")
+def visited(browser):
+    return recorded(browser, PAGE.replace("THREADS", "4"), STEPS)
+
+
+@pytest.fixture(scope="module")
+def run(visited):
+    return replayed(visited)
+
+
+def with_a_wrong_value(run, **changes):
+    record = replace(run.record, replay=replace(run.record.replay, **changes))
+    return ge.Run(record, {**run.arrays, "page/twice": np.uint32([0, 2, 8, 21])})
+
+
+def test_each_capture_is_read_again_at_its_own_point(run):
+    assert run.record.replay.same_driver
+    assert run["page"]["once"].tolist() == [0, 1, 4, 9]
+    assert run["page"]["twice"].tolist() == [0, 2, 8, 18]
+
+
+def test_no_check_passes_on_the_pages_word(run):
+    summary = judged(run, judge=judge)
+    assert summary.verdict == "pass"
+    assert [check.name for check in summary.checks][2:] == [
+        "once",
+        "once agrees with Chrome",
+        "twice agrees with Chrome",
+    ]
+    assert "not checked: says so, twice, the rest of the judge" in said(summary)
+
+
+def test_a_difference_fails_on_the_same_driver_and_is_a_figure_on_another(run):
+    same = judged(with_a_wrong_value(run), judge=judge)
+    assert same.failures() == ["twice", "twice agrees with Chrome"]
+    other = judged(with_a_wrong_value(run, same_driver=False))
+    assert other.verdict == "pass"
+    assert other.figures["twice against Chrome"] == {"values": 4, "differing": 1, "largest": 3}
+    assert not any("agrees" in check.name for check in other.checks)
+
+
+def test_what_chrome_does_not_repeat_cannot_be_agreed_with(run):
+    summary = judged(with_a_wrong_value(run, unrepeated=["twice"]))
+    assert summary.verdict == "pass"
+    assert "Chrome itself gave another result" in said(summary)
+
+
+def test_strict_is_not_held_to_chromes_bits_but_its_judge_must_be_able_to_fail(visited):
+    run = replayed(visited, "strict")
+    assert judged(with_a_wrong_value(run)).verdict == "pass"
+    blind = judged(run, judge=lambda _, run: [ge.holds("any", run["page"]["once"].size > 0, "")])
+    assert blind.failures() == ["checks can fail"]
+
+
+def test_a_hazard_names_and_quotes_its_line_and_can_be_accepted(browser):
+    run = replayed(recorded(browser, PAGE.replace("THREADS", "5"), STEPS), "strict")
+    (failed,) = (check for check in judged(run).checks if not check.passed)
+    assert failed.name == "shaders/square.wgsl:3"
+    assert failed.detail.endswith("The line: let before = squares[n];")
+    accepted = [ge.Accept("bounds", "square.wgsl:3", reason="the value is not used")]
+    assert judged(run, accepted=accepted).verdict == "pass"
+
+
+def test_two_adapters_share_a_driver_only_through_the_same_gpu_and_interface():
+    chrome = Adapter("nvidia", False, {"model": "(NVIDIA, Vulkan (NVIDIA H100 PCIe (0x2331)))"})
+    same = [
+        is_same_driver(chrome, Adapter(name, False, {"backend_type": api}))
+        for name in ("NVIDIA H100 PCIe", "NVIDIA H200")
+        for api in ("Vulkan", "OpenGL")
+    ]
+    assert same == [True, False, False, False]
+    assert not is_same_driver(Adapter("SwiftShader", True), Adapter("llvmpipe", True))

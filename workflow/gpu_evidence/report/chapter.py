@@ -167,18 +167,14 @@ class Chapter:
         groups: dict[str, list[Stored]] = {}
         for item in (*self.runs, *self.references):
             if item in self.judged and item.summary.checks:
-                if not item.is_run:
-                    title = "Of the CPU reference itself"
-                elif item.record.made_by.study:
-                    title = f"Of {target_name(item)}"
-                else:
-                    title = (
-                        "Of the runs at full scale"
-                        if item.record.scale == "full"
-                        else "Of the runs"
-                    )
-                groups.setdefault(title, []).append(item)
+                groups.setdefault(_title_of_checks(item), []).append(item)
         return groups
+
+
+def _title_of_checks(item: Stored) -> str:
+    if not item.is_run or item.record.made_by.study:
+        return f"Of {target_name(item)}"
+    return "Of the runs at full scale" if item.record.scale == "full" else "Of the runs"
 
 
 def _check_rows(items: list[Stored]) -> list[CheckRow]:

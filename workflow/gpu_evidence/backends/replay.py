@@ -21,6 +21,9 @@ from ..evidence.record import (
 from ..program.recording import RecordedPage, unpack_recording
 from ..program.schema import Case, Program
 from ..program.webgpu import FEATURES
+from ..program.edits import with_shaders
+from ..wgsl.as_chrome import rounding_as_chrome
+from .table import BACKENDS
 from .assignment import Announce, Assignment, Visited
 
 Measure = Callable[[Assignment, Announce], tuple[Record, Arrays]]
@@ -42,7 +45,10 @@ def replay(measure: Measure, assignment: Assignment, announce: Announce) -> tupl
     recorded = RecordedPage(nothing, b"") if obstacle else unpack_recording(visited.packed)
     recorded.program.experiment, recorded.program.scale = theirs.experiment, theirs.scale
 
-    record, arrays = measure(replace(assignment, program=recorded.program), announce)
+    program = recorded.program
+    if not BACKENDS[assignment.backend].finds_hazards:
+        program = with_shaders(program, rounding_as_chrome)
+    record, arrays = measure(replace(assignment, program=program), announce)
     (case,) = record.cases
     if case.errors:
         asked = recorded.program.cases[0].features

@@ -1,6 +1,6 @@
 """Programs made from another: without its timings, with some of its cases, with another shader."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
@@ -39,6 +39,15 @@ def with_shader(program: Program, handle: str, code: str) -> Program:
     (call,) = program.objects[handle].calls
     changed = replace(call, args=[call.args[0] | {"code": code}])
     return replace(program, objects=program.objects | {handle: Creation([changed])})
+
+
+def with_shaders(program: Program, rewrite: Callable[[str], str]) -> Program:
+    """Each shader module gets the WGSL that `rewrite` makes of its own."""
+    for handle in program.shaders:
+        code = program.objects[handle].calls[0].args[0]["code"]
+        if (rewritten := rewrite(code)) != code:
+            program = with_shader(program, handle, rewritten)
+    return program
 
 
 def _untimed(steps: list[Step]) -> list[Step]:

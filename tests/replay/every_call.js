@@ -123,6 +123,29 @@ for (const read of [timesRead, valuesRead]) {
   read.unmap();
 }
 
+// Built-ins that Chrome's compiler works out itself, and a directive that wgpu does not know.
+const rounding = device.createComputePipeline({
+  layout: "auto",
+  compute: {
+    module: device.createShaderModule({
+      code: `requires texture_and_sampler_let;
+        @group(0) @binding(0) var<storage, read_write> values: array<vec4f, 64>;
+        @compute @workgroup_size(64) fn round_off(@builtin(local_invocation_index) n: u32) {
+          values[n] = vec4f(normalize(vec3(1, 2, 3)), smoothstep(0, 63, f32(n)));
+        }`,
+    }),
+  },
+});
+submit((encoder) => {
+  const entries = [{ binding: 0, resource: buffer("rounded", 1024, B.STORAGE) }];
+  const layout = rounding.getBindGroupLayout(0);
+  const pass = encoder.beginComputePass();
+  pass.setPipeline(rounding);
+  pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
+  pass.dispatchWorkgroups(1);
+  pass.end();
+});
+
 // What wgpu would refuse does no harm while it is not used.
 device.createShaderModule({ code: "const unused = bitcast<f32>(1u);" });
 
@@ -192,6 +215,7 @@ const bundler = device.createRenderBundleEncoder({
 });
 draw(bundler);
 const bundle = bundler.finish();
+buffer("", 0, B.VERTEX);
 const occlusion = device.createQuerySet({ type: "occlusion", count: 3 });
 const multisampled = { sampleCount: 4, usage: T.RENDER_ATTACHMENT };
 submit((encoder) => {

@@ -10,7 +10,7 @@ from gpu_evidence.backends.browser.recording.tapes import LIMITS
 from replays import judged, recorded, replayed, said
 from visits import DONE, WORKING
 
-BUFFERS = ["writes", "mapped", "copies", "computed", "occlusion", "times"]
+BUFFERS = ["writes", "mapped", "copies", "computed", "rounded", "occlusion", "times"]
 TEXTURES = [
     "flipped",
     "premultiplied",
@@ -111,7 +111,7 @@ const module = device.createShaderModule({ code });
 const [encoder, layout] = [device.createCommandEncoder(), "auto"];
 encoder.beginComputePass().setPipeline(device.createComputePipeline({ layout, compute: {module} }));
 """
-IN_A_FRAME = """const frame = document.documentElement.appendChild(document.createElement("iframe"));
+IN_A_FRAME = """const frame = document.head.appendChild(document.createElement("iframe"));
 const theirs = frame.contentWindow.GPUDevice.prototype.createCommandEncoder.call(device);
 frame.contentWindow.GPUQueue.prototype.submit.call(device.queue, [theirs.finish()]);"""
 OBSTACLES = {

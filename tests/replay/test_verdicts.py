@@ -98,6 +98,14 @@ def test_what_chrome_does_not_repeat_cannot_be_agreed_with(run):
     assert "Chrome itself gave another result" in said(summary)
 
 
+def test_a_difference_can_be_accepted_for_one_capture(run):
+    accepted = [ge.Accept("difference", "twice", reason="fused")]
+    summary = judged(with_a_wrong_value(run), accepted=accepted)
+    assert summary.verdict == "pass"
+    assert "a difference is accepted (fused): 1 of 4 values differ" in said(summary)
+    assert judged(run, accepted=[ge.Accept("difference", "twyce", reason="-")]).verdict == "fail"
+
+
 def test_strict_is_not_held_to_chromes_bits_but_its_judge_must_be_able_to_fail(visited):
     run = replayed(visited, "strict")
     assert judged(with_a_wrong_value(run)).verdict == "pass"

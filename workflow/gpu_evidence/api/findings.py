@@ -103,18 +103,19 @@ class Accept:
     """A finding of the strict backend that the author takes to be harmless, for `Experiment`.
 
     `place` is the `file.wgsl:line` that the finding names. The report shows `reason`. The run
-    fails once there is no such finding any more.
+    fails once there is no such finding any more. The kind "difference" is for a replay that differs
+    from Chrome on one driver, and its place is a capture's name.
     """
 
-    kind: Literal["race", "bounds"]
+    kind: Literal["race", "bounds", "difference"]
     place: str
     _: KW_ONLY
     reason: str
 
     def __post_init__(self) -> None:
-        if self.kind not in ("race", "bounds"):
-            raise ValueError(unknown("kind of hazard", self.kind, ("race", "bounds")))
-        if not self.place.rpartition(":")[2].isdigit():
+        if self.kind not in (kinds := ("race", "bounds", "difference")):
+            raise ValueError(unknown("kind of hazard", self.kind, kinds))
+        if self.kind != "difference" and not self.place.rpartition(":")[2].isdigit():
             raise ValueError(f"a hazard's place reads like 'kernel.wgsl:12', not {self.place!r}")
         if not self.reason.strip():
             raise ValueError(f"accepting the hazard at {self.place} needs a reason")

@@ -18,13 +18,13 @@ from ..evidence.record import (
     Replay,
     slug,
 )
+from ..program.edits import with_shaders
 from ..program.recording import RecordedPage, unpack_recording
 from ..program.schema import Case, Program
 from ..program.webgpu import FEATURES
-from ..program.edits import with_shaders
 from ..wgsl.as_chrome import rounding_as_chrome
-from .table import BACKENDS
 from .assignment import Announce, Assignment, Visited
+from .table import BACKENDS
 
 Measure = Callable[[Assignment, Announce], tuple[Record, Arrays]]
 

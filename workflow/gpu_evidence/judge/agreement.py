@@ -1,28 +1,44 @@
 """Holds what a replay read against what the browser read at the same point."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .. import api as ge
 from ..api.page_checks import same_capture
+from ..errors import unknown
 from ..evidence.record import Record
 from ..evidence.summary import Remark
 
 _REASON = "one driver, given the same calls and bytes, gives the same result"
+_ADVICE = (
+    "See first whether strict names a hazard. If the two compilers only round differently, "
+    'say so with ge.Accept("difference", "{name}", reason=...).'
+)
 
 
 def agreement_findings(
-    record: Record, ours: Mapping[str, ge.Array], theirs: Mapping[str, ge.Array]
+    record: Record,
+    ours: Mapping[str, ge.Array],
+    theirs: Mapping[str, ge.Array],
+    accepted: Sequence[ge.Accept],
 ) -> Iterator[ge.Finding | Remark]:
     """On the same driver a check, and wherever they may rightly differ a figure."""
     assert record.replay
     assert record.recording
+    reasons = {each.place: each.reason for each in accepted if each.kind == "difference"}
+    if strange := sorted(reasons.keys() - ours.keys()):
+        raise ValueError(unknown("capture", strange[0], ours))
     for name, array in ours.items():
         difference = _difference(array, theirs[name])
         excuse = _why_it_may_differ(record, name)
+        if name in reasons:
+            excuse = f"a difference is accepted ({reasons[name]})"
         if record.replay.same_driver and not (excuse and difference["differing"]):
-            yield same_capture(f"{name} agrees with Chrome", array, theirs[name], _REASON)
+            check = same_capture(f"{name} agrees with Chrome", array, theirs[name], _REASON)
+            advice = _ADVICE.format(name=name)
+            yield check if check.passed else replace(check, detail=f"{check.detail}\n{advice}")
             continue
         yield ge.Figure(f"{name} against Chrome", difference)
         cause = excuse if record.replay.same_driver else "Chrome used another driver"

@@ -27,7 +27,7 @@ def hazard_findings(
         yield Remark("subgroup size", f"{size}; no other size was tried")
     if not run.record.made_by.finds_hazards:
         return
-    hazards = _hazards(run)
+    hazards, accepted = _hazards(run), [each for each in accepted if each.kind in _FAULTS]
     by_line: dict[str, list[Hazard]] = defaultdict(list)
     for hazard in hazards:
         if reason := next((each.reason for each in accepted if _is_for(each, hazard)), ""):

@@ -61,11 +61,11 @@ def judge_replay(
     }
     asked_for = {name for case in record.cases for name in case.read_from_gpu}
     run = ge.Run(record, _as_arrays({name: ours[name] for name in ours if name in asked_for}))
-    obstacle = record.replay.obstacle
+    obstacle, accepted = record.replay.obstacle, experiment.definition.accepted
     if finds_hazards and not tally.shaders:
         obstacle = obstacle or "the page made no shader"
     if obstacle:
-        faults = hazard_findings(run, experiment.definition.accepted, whole=False)
+        faults = hazard_findings(run, accepted, whole=False)
         tally.hear(lambda: (f for f in faults if isinstance(f, ge.Check) and not f.passed))
         return _closed(tally, obstacle)
 
@@ -84,9 +84,9 @@ def judge_replay(
     judged = len(summary.checks) > general
     if finds_hazards:
         name_suspects(summary, run)
-        tally.hear(lambda: hazard_findings(run, experiment.definition.accepted, whole=True))
+        tally.hear(lambda: hazard_findings(run, accepted, whole=True))
     else:
-        tally.hear(lambda: agreement_findings(record, ours, theirs))
+        tally.hear(lambda: agreement_findings(record, ours, theirs, accepted))
     if finds_hazards and judged and not summary.failures():
 
         def stream(spoiled: ge.Run) -> Iterator[ge.Check]:

@@ -31,7 +31,7 @@ from ..assignment import Assignment
 from .comparing import add_comparisons
 from .launch import launch
 from .recording.assembly import Recorded
-from .recording.collection import collect
+from .recording.collection import PAGE_FAILED, collect
 from .recording.tapes import LIMITS
 from .server import serving
 from .tab import Visit, opened
@@ -89,7 +89,7 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
         )
     arrays = {f"{WALKTHROUGH_CASE}/{name}": data for name, data in seen.captures.items()}
     if seen.case.errors:
-        record.recording = Recording(obstacle="the page failed in Chrome")
+        record.recording = Recording(obstacle=PAGE_FAILED)
     elif seen.recorded.packed:
         arrays[RECORDING] = np.frombuffer(seen.recorded.packed, np.uint8)
     return record, arrays

@@ -72,6 +72,10 @@ class Observer:
         )
 
     @property
+    def submissions_by_realm(self) -> dict[str, int]:
+        return {realm: work.submissions for realm, work in self._work.items()}
+
+    @property
     def frames(self) -> list[Frame]:
         return [frame for page in self._context.pages for frame in page.frames if frame.url]
 

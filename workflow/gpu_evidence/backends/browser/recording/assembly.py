@@ -10,7 +10,7 @@ from ....program.recording import RecordedPage, pack_recording
 from ....program.schema import Case, Creation, Program, Read, ShaderFile
 from ....program.webgpu import DEFAULT_ALIGNMENTS, DEFAULT_LIMITS
 from .tapes import Layout, Tape
-from .translation import Data, Incomplete, Translation
+from .translation import Data, Translation, Untranslatable
 
 _TIMESTAMPS = "timestamp-query"
 # One that starts a statement drops its result, and with it the order of the invocations.
@@ -25,11 +25,9 @@ class Recorded(NamedTuple):
 
 
 def assemble(
-    tapes: Collection[Tape], layouts: Mapping[str, Layout], readbacks_name: str, submissions: int
+    tapes: Collection[Tape], layouts: Mapping[str, Layout], readbacks_name: str
 ) -> Recorded:
-    """`layouts` has the captures by their names. `submissions` is how many the page made."""
-    if obstacle := next((tape.obstacle for tape in tapes if tape.obstacle), ""):
-        return Recorded(Recording(obstacle=obstacle))
+    """`layouts` has the captures by their names."""
     data = Data()
     # Which realm speaks first is chance.
     in_order = sorted(tapes, key=_fingerprint) if len(tapes) > 1 else tapes
@@ -38,9 +36,7 @@ def assemble(
             Translation(tape, f"{number}.", data, layouts, readbacks_name)
             for number, tape in enumerate(in_order)
         ]
-        if sum(part.submissions for part in parts) < submissions:
-            raise Incomplete("a frame or a worker ended before it had handed over its calls")
-    except Incomplete as error:
+    except Untranslatable as error:
         return Recorded(Recording(obstacle=str(error)))
     readbacks = b"".join(content for part in parts for content in part.readbacks)
     steps = [step for part in parts for step in part.steps]

@@ -38,8 +38,8 @@ _MOST_READBACKS = 2000
 _SCRATCH, _SCRATCH_VIEW = "@scratch", "@scratchView"
 
 
-class Incomplete(Exception):
-    """The tape lacks something that one of its calls needs."""
+class Untranslatable(Exception):
+    """Says why no program can be made of a tape."""
 
 
 class Data:
@@ -74,16 +74,20 @@ class Translation:
         """How many of the page's readbacks were past the limits."""
         self.with_times: set[str] = set()
         """The captures that hold timestamps."""
-        self.submissions = self.calls = 0
+        self.calls = self._submissions = 0
         self._made_by: dict[str, Call] = {}
         self._last_use: dict[str, Calls] = {}
         self._timestamps: set[str] = set()
         self._vertex_slots = VertexSlots()
         self._images: dict[int, Call] = {}
         for entry in tape:
-            self._take(entry)
+            try:
+                self._take(entry)
+            except (LookupError, TypeError) as error:
+                # Chrome takes some invalid calls in silence, and its run has to stand.
+                raise Untranslatable(f"a {entry.method} was not understood ({error!r})") from None
         if self._images:
-            raise Incomplete("a frame or a worker ended before an image of it could be read")
+            raise Untranslatable("a frame or a worker ended before an image of it could be read")
         self._note_last_uses()
 
     def _take(self, entry: Entry) -> None:
@@ -155,8 +159,8 @@ class Translation:
 
     def _on_submit(self, call: Call) -> None:
         self._add(call)
-        self.submissions += 1
-        if self.submissions % _SUBMISSIONS_IN_A_STEP == 0:
+        self._submissions += 1
+        if self._submissions % _SUBMISSIONS_IN_A_STEP == 0:
             self._start_step()
 
     def _on_createbuffer(self, call: Call) -> None:

@@ -80,7 +80,7 @@ def page_of(evidence_of, open_page):
             address = stack.enter_context(serving(evidence_of(name)))
             page = open_page(f"{address}/pages/{name}/")
             support.idle(page)
-            assert page.locator("body[data-state=idle]").count(), page.inner_text("#log")
+            assert page.locator("body[data-state=idle]").count(), page.text_content("#log")
             return page
 
         yield open_

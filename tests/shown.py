@@ -7,8 +7,16 @@ from gpu_evidence.backends.browser.screenshots import canvas_screenshot
 
 
 def press(page, label):
+    support.idle(page)
     page.get_by_role("button", name=label, exact=True).click()
     support.idle(page)
+
+
+def download(page, path):
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download record").click()
+    started.value.save_as(path)
+    return path.read_bytes()
 
 
 def choose(page, label, option):

@@ -43,7 +43,7 @@ def test_the_page_follows_its_controls(page_of):
     shown.press(page, "Next seed")
     assert shown_mse("light, 256 rounds, seed 2") != first
     shown.press(page, "Plot the convergence")
-    assert shown.plotted_points(page, "Error against rounds") == [6] * 6
+    assert shown.plotted_points(page, "Error against rounds, with lines for pure noise") == [6] * 6
 
 
 @pytest.mark.parametrize("depth", [None, 2, 3, 6])

@@ -54,9 +54,9 @@ def test_the_page_converges_pauses_and_starts_again(page_of):
         return int(progress.inner_text().rpartition(" ")[2])
 
     assert samples() == 1
-    page.get_by_role("button", name="Converge or pause").click()
+    page.get_by_role("button", name="Converge").click()
     page.get_by_role("figure", name="Noise").wait_for()
-    page.get_by_role("button", name="Converge or pause").click()
+    page.get_by_role("button", name="Pause").click()
     paused = samples()
     page.get_by_role("button", name="Add one sample").click()
     assert samples() == paused + 1 > 2

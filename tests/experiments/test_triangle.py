@@ -31,10 +31,10 @@ def test_page_draws_errs_releases_and_recovers(page_of):
     page = page_of("triangle")
     redraw = page.get_by_role("button", name="Redraw and read back")
     shown.press(page, "Provoke a usage error")
-    assert "GPUValidationError" in page.locator("#log").inner_text()
+    assert "GPUValidationError" in page.inner_text("#said")
 
     shown.press(page, "Release the device")
-    assert "reason: destroyed" in page.locator("#log").inner_text()
+    assert "reason: destroyed" in page.inner_text("#said")
     assert redraw.is_disabled()
 
     page.get_by_label("No adapter (simulated)").check()

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from gpu_evidence.backends.browser.server import serving
+from shown import download, press, text
 from support import cli, expect, failed_checks, idle
 
 
@@ -19,25 +20,18 @@ def served(green_project):
         server.terminate()
 
 
-def press_run(page):
-    idle(page)
-    page.get_by_role("button", name="Run", exact=True).click()
-    idle(page)
-
-
-def download(page, path):
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Download record").click()
-    started.value.save_as(path)
-
-
 def test_a_record_from_a_static_sub_path_imports_as_a_new_target(project, open_page):
     with serving(project) as address:
         page = open_page(f"{address}/evidence/report/tiny.html")
         page.get_by_role("link", name="Run it on your GPU").click()
-        press_run(page)
+        press(page, "Run")
+        assert text(page, "Verdict").startswith("Pass\nAll 6 checks hold. The deliberate bugs")
+        assert "gpu-evidence import tiny.gpurecord" in text(page, "Your record")
+        assert "horner takes" in page.get_by_role("figure", name="Timings").inner_text()
+        page.get_by_text("Pictures, differences and times").click()
         assert "speed/horner/y" in page.get_by_role("figure", name="Difference").inner_text()
-        assert not page.get_by_role("figure", name="Verdict").count()
+        page.get_by_text("Every check, with its limit").click()
+        assert " ≤ " in page.get_by_role("row", name="horner/values").inner_text()
         download(page, project / "tiny.gpurecord")
     expect(cli(project, "import", "tiny.gpurecord", "--source", "."), 0, "browser-swiftshader")
     expect(cli(project, "verify", "evidence", "--source", "."), 0, "4 summaries")
@@ -45,9 +39,9 @@ def test_a_record_from_a_static_sub_path_imports_as_a_new_target(project, open_p
 
 def test_serve_shows_the_verdict_of_the_readers_own_run(served, open_page):
     page = open_page(f"{served}pages/tiny/")
-    press_run(page)
-    assert page.get_by_role("figure", name="Verdict").inner_text().split()[1] == "pass"
-    assert "caught" in page.get_by_role("figure", name="Controls").inner_text()
+    press(page, "Run")
+    assert text(page, "Verdict").startswith("Pass")
+    assert "1 of 1 deliberate bugs are caught" in text(page, "Verdict")
 
 
 LOSE_THE_DEVICE = """
@@ -64,15 +58,16 @@ HIDE_THE_TAB = "Object.defineProperty(document, 'hidden', { value: true })"
     ("script", "check"),
     [(LOSE_THE_DEVICE, "no errors"), (HIDE_THE_TAB, "page stayed visible")],
 )
-def test_a_lost_device_or_a_hidden_tab_fails_and_withdraws_the_download(
-    served, open_page, script, check
+def test_a_lost_device_or_a_hidden_tab_fails_and_still_gives_its_record(
+    served, open_page, script, check, tmp_path
 ):
     page = open_page(f"{served}pages/tiny/")
     page.evaluate(f"() => {{ {script} }}")
     with page.expect_response("**/record") as verdict:
-        press_run(page)
+        press(page, "Run")
     assert check in failed_checks(verdict.value.json())
-    assert page.get_by_role("button", name="Download record").is_disabled()
+    assert text(page, "Verdict").startswith("Fail")
+    assert download(page, tmp_path / "record").startswith(b"GPUR")
 
 
 def test_a_page_says_why_it_cannot_run(green_project, served, open_page):
@@ -82,6 +77,9 @@ def test_a_page_says_why_it_cannot_run(green_project, served, open_page):
     page.goto(f"{served}pages/tiny/")
     idle(page)
     assert "no WebGPU" in page.inner_text("#status")
+    assert "about:config" in page.inner_text("#help")
+    page.locator("#help").get_by_role("link", name="the stored results").click()
+    assert page.url.endswith("report/tiny.html")
 
 
 def status(address, method, path, **headers):

@@ -53,4 +53,4 @@ def key(*parts: str) -> str:
 
 def shadow_counts(samples: ge.Array) -> ge.Array:
     """Per scene of `SHADOW_SCENES`: samples that are not 0, and that differ from the plain ones."""
-    return np.asarray(np.count_nonzero([samples, samples != samples[0]], axis=2)).T
+    return np.asarray(np.count_nonzero(np.stack([samples, samples != samples[0]]), axis=2)).T

@@ -23,6 +23,8 @@ export default function (page) {
   page.button("Release the device", async () => {
     page.log(`The device was lost, with the reason: ${await page.release()}.`);
   });
-  const noAdapter = page.checkbox("No adapter (simulated)", null, always);
+  const noAdapter = page.checkbox("No adapter (simulated)", (checked) => {
+    page.log(`“Initialise or recover” will now find ${checked ? "no" : "the"} adapter.`);
+  }, always);
   page.ready(redraw);
 }

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from numpy.typing import ArrayLike
+
 from ..errors import unknown
 from ..evidence.summary import Timing
 from .located import authors_line
@@ -41,6 +43,20 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Compared:
+    """What a check's maker was given, so that a page can make the same comparison.
+
+    `arrays` holds the actual values, then the expected ones or the limit, then for "close" the
+    allowed error.
+    """
+
+    name: str
+    held: bool
+    relation: Literal["equal", "close", "<=", ">=", ""] = ""
+    arrays: Sequence[ArrayLike] = ()
+
+
+@dataclass(frozen=True)
 class Check:
     """Made by `close`, `equal`, `at_most` and the like. `reason` says why the limit is right."""
 
@@ -59,6 +75,7 @@ class Check:
     counts: str = ""
     """If `observed` is a count, of what: "problems", or "values differ" with `out_of`."""
     out_of: int = 0
+    compared: Sequence[Compared] = field(default=(), repr=False, compare=False)
     origin: tuple[str, int] = field(default_factory=authors_line, repr=False, compare=False)
 
     def __bool__(self) -> bool:

@@ -1,27 +1,29 @@
 """Judges a stored reference or run. With an `output`, writes the summary and its pictures there."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from .. import api as ge
 from ..errors import SetupError
 from ..experiment.folder import ExperimentFolder
 from ..experiment.inputs import UNSEEN, Inputs, inputs_hash, path_input
-from ..experiment.loader import load_experiment
+from ..experiment.loader import load_experiment, running
 from ..experiment.tracing import following
 from ..experiment.watchdog import watchdog
 from ..judge.saved import read_reference, read_run_files, write_summary
 from ..judge.summarise import judge_reference, judge_run
 from ..judge.tally import Tally, absent
 from ..pipeline.code_hashes import OUTSIDE, reference_inputs, run_inputs
+from ..program.files import DATA, PROGRAM, read_program
 from ..timing.sentences import CHECKS_FAILED
 from ..timing.verdict import without_verdict
 from .currency import Standing
 from .hashes import file_hash
 from .identity import StoredReference
-from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, RECORD, RECORDING
+from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, PAGE_CHECKS, RECORD, RECORDING
 from .summary import FLAKY, Summary
 
 _TEXTS = ("README.md", "published.json")
@@ -37,7 +39,11 @@ def judge_stored_reference(
     """Also returns what the judge read besides the experiment's files."""
     reference = read_reference(stored.arrays, scale)
     with _judging(folder, deadline, output) as outside:
-        tally = judge_reference(load_experiment(folder), reference)
+        experiment = load_experiment(folder)
+        tally = judge_reference(experiment, reference)
+        if output and PROGRAM in stored.page:
+            with running(folder):
+                _export_checks(partial(experiment.definition.judge, reference), stored, output)
     tally.summary.sources = stored.sources
     tally.summary.inputs = reference_inputs(folder, stored.arrays_hash)
     if output:
@@ -45,6 +51,15 @@ def judge_stored_reference(
             (output / name).write_bytes((folder.path / name).read_bytes().replace(b"\r\n", b"\n"))
         _write(folder, tally, outside, output, deadline)
     return tally.summary, outside
+
+
+def _export_checks(
+    judge: Callable[[ge.Run], ge.Findings], stored: StoredReference, output: Path
+) -> None:
+    from ..judge.export.checks_file import checks_file
+
+    program = read_program({name: stored.page[name].read_bytes() for name in (PROGRAM, DATA)})
+    (output / PAGE_CHECKS).write_bytes(checks_file(judge, program))
 
 
 def judge_stored_run(

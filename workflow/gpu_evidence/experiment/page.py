@@ -3,6 +3,7 @@
 import html
 from string import Template
 
+from ..evidence.layout import PAGE_CHECKS, REPORT_PAGES, reference_unit
 from ..paths import LIBRARY
 from ..program.files import program_files
 from ..program.schema import Program
@@ -19,10 +20,12 @@ def page_files(program: Program, folder: ExperimentFolder | None) -> dict[str, b
     if folder and folder.has("view.js"):
         files["view.js"] = (folder.path / "view.js").read_bytes()
     evidence = "../../.." if program.scale == "full" else "../.."
+    reference = reference_unit(program.experiment, program.scale)
     index = Template(files["index.html"].decode()).substitute(
         title=html.escape(readme.title),
         question=html.escape(readme.question.replace("`", "").replace("**", "")),
-        report=html.escape(f"{evidence}/index.html#{program.experiment}"),
+        report=html.escape(f"{evidence}/{REPORT_PAGES}/{program.experiment}.html"),
+        checks=html.escape(f"{evidence}/{reference}/{PAGE_CHECKS}"),
         view="view.js" if "view.js" in files else "",
     )
     return files | {"index.html": index.encode()} | program_files(program)

@@ -1,0 +1,206 @@
+"""What a page computes without Python comes out as it does in Python."""
+
+import base64
+import zlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gpu_evidence.api as ge
+from gpu_evidence.backends.browser.server import serving
+from gpu_evidence.evidence.record import Adapter, CaseRecord, Record, Timed, TimedVariant
+from gpu_evidence.judge.export.checks_file import checks_file
+from gpu_evidence.judge.saved import read_run
+from gpu_evidence.paths import LIBRARY
+from gpu_evidence.program.compiler import compile_plan
+from gpu_evidence.timing.protocol import PROBE_ORDER, comparison_paces
+from support import ROOT, read
+
+VERDICT = """async ([record, listed, checks]) => {
+  const { TYPES } = await import("/player/arrays.js");
+  const { readChecks } = await import("/verdict/checks.js");
+  const { verdictOf } = await import("/verdict/verdict.js");
+  const bytes = (text) => Uint8Array.fromBase64(text).buffer;
+  const results = record.cases.map(({ name }) => ({
+    name,
+    arrays: new Map(listed[name].map(([read, dtype, shape, data]) =>
+      [read, { dtype, shape, data: new TYPES[dtype](bytes(data)) }])),
+  }));
+  const exported = readChecks(bytes(checks));
+  return verdictOf({ ...record, program: exported.program }, results, exported);
+}"""
+
+
+@pytest.fixture(scope="module")
+def verdict_in_page(browser):
+    def encoded(data):
+        return base64.b64encode(data).decode()
+
+    def verdict(run, checks):
+        listed = {
+            case.name: [
+                [key.removeprefix(f"{case.name}/"), a.dtype.name, a.shape, encoded(a.tobytes())]
+                for key, a in run.arrays.items()
+                if key.startswith(f"{case.name}/")
+            ]
+            for case in run.record.cases
+        }
+        record = msgspec.to_builtins(run.record)
+        return page.evaluate(VERDICT, [record, listed, encoded(zlib.decompress(checks))])
+
+    with serving(LIBRARY / "page") as address, browser.new_page() as page:
+        page.goto(f"{address}/verdict/verdict.js")
+        yield verdict
+
+
+def run_of(arrays, software=False, **case):
+    adapter = Adapter("some", software)
+    common = {"experiment": "e", "sources": "", "scale": "quick", "timestamp_period_ns": 1}
+    record = Record(backend="browser", adapter=adapter, cases=[CaseRecord("c", **case)], **common)
+    return ge.Run(record, {f"c/{name}": array for name, array in arrays.items()})
+
+
+def exported(judge, dtype="float32"):
+    reads = [ge.Read(name, ge.Buffer(96), dtype, (4, 6)) for name in "xy"]
+    program = compile_plan(ge.Plan([ge.Case("c", reads)]), "e", "quick", Path.cwd())
+    return checks_file(lambda run: judge(run["c"]["x"], run["c"]["y"]), program)
+
+
+def assigned(x, y):
+    result = x.copy()
+    result[1:3, ::2] = y[:2, :3]
+    return result
+
+
+STEPS = [
+    lambda x, y: x[::-1] + y,
+    lambda x, y: x - y[0] * 2,
+    lambda x, y: np.abs(x - y[:, :1]) / 3,
+    lambda x, y: np.asarray(x, np.float64).T.reshape(4, 6),
+    lambda x, y: np.where(x > y, x, 1),
+    lambda x, y: x - x.mean(axis=0),
+    lambda x, y: x * np.std(y, axis=1, keepdims=True, ddof=1),
+    lambda x, y: np.sort(x) + np.max(y) - np.median(y),
+    lambda x, y: np.roll(x, 1, axis=1).clip(2, 50),
+    lambda x, y: np.vstack([x[:1], *np.split(y, [1, 3])[1:]]),
+    lambda x, y: np.pad(np.diff(x), ((0, 0), (1, 0))),
+    lambda x, y: x @ np.arange(36).reshape(6, 6) / np.linalg.norm(y),
+    lambda x, y: np.array([row[[0, 0, 5, 4, 3, 2]] for row in x]),
+    lambda x, y: x + np.count_nonzero((x < 9) | ~(y > 20), axis=0) + (x == y).any(),
+    lambda x, y: np.sqrt(np.hypot(x, y)).astype(np.int64) + np.float32(0),
+    assigned,
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from(STEPS), min_size=1, max_size=4),
+    st.sampled_from(["float32", "uint8", "int32"]),
+    st.integers(0, 99),
+)
+def test_numpy_code_gives_the_same_values_in_the_page(verdict_in_page, steps, dtype, seed):
+    def computed(x, y):
+        for step in steps:
+            x = step(x, y)
+        return x
+
+    x, y = np.random.default_rng(seed).uniform(1, 99, (2, 4, 6)).astype(dtype)
+    right = computed(x, y).astype(np.float64)
+    limit = 1e-4 * np.abs(right).max() + 1e-3
+    wrong = right + 2 * limit * (np.arange(24) == seed % 24).reshape(4, 6)
+
+    def judge(x, y):
+        yield ge.close("right", computed(x, y), right, limit, "rounding")
+        yield ge.close("wrong", computed(x, y), wrong, limit, "rounding")
+
+    found = verdict_in_page(run_of({"x": x, "y": y}), exported(judge, dtype))
+    checks = {check["name"]: check for check in found["checks"]}
+    assert checks["right"]["passed"], checks["right"]
+    row, column = divmod(seed % 24, 6)
+    assert checks["wrong"]["detail"].startswith(f"1 of 24 differ; first at [{row}, {column}]")
+
+
+def test_a_check_that_the_page_could_get_wrong_is_counted_and_left_out(verdict_in_page):
+    def judge(x, y):
+        sound = ge.at_least("sound", x, 0, "")
+        yield sound
+        yield ge.at_most("through float", x, float(y.max()), "")
+        yield ge.at_least("by a branch", x, 0 if y.min() > 0 else 1, "")
+        yield ge.at_least("by a mask", x[y < 500], 0, "")
+        yield ge.equal("by an index", np.arange(200)[y.astype(int)], x, "")
+        yield ge.at_least("no rule", np.cumsum(x), 0, "")
+        yield ge.Check("by hand", True, 0, 0, "")
+        yield ge.all_of("in part", [sound, ge.Check("by hand", True, 0, 0, "")])
+        whole = x.copy()
+        whole[0][0] = -1
+        yield ge.at_least("through a view", whole, 0, "")
+
+    x = np.ones((4, 6), np.float32)
+    found = verdict_in_page(run_of({"x": x, "y": x}), exported(judge))
+    assert found["verdict"] == "pass"
+    assert found["notApplied"] == [check.name for check in judge(x, x)][1:]
+    found = verdict_in_page(run_of({"x": -x, "y": x}), exported(judge))
+    assert [check["name"] for check in found["checks"] if not check["passed"]] == [
+        "sound",
+        "in part",
+    ]
+
+
+@settings(max_examples=80)
+@given(
+    costs=st.lists(st.sampled_from([1, 1.004, 1.012, 1.03, 2]), min_size=1, max_size=3),
+    rounds=st.sampled_from([6, 8, 31, 90]),
+    noise=st.sampled_from([0.002, 0.02, 0.2]),
+    step=st.sampled_from([32, 65536]),
+    oddity=st.sampled_from(["", "", "", "twin", "zero", "too long", "unequal", "encode", "none"]),
+    software=st.booleans(),
+)
+def test_timings_end_in_the_same_sentences(
+    verdict_in_page, costs, rounds, noise, step, oddity, software
+):
+    random, names = np.random.default_rng(rounds), "abc"[: len(costs)]
+    pace, _ = comparison_paces(len(costs), rounds, 0.01)
+
+    def table(arms, cost_of):
+        spans = 3e6 * np.array(cost_of)[arms] * np.exp(noise * random.standard_normal(len(arms)))
+        if oddity == "zero":
+            spans[-1] = 0
+        starts = 1e9 + np.cumsum(random.uniform(2e7, 3e7, len(arms)))
+        first, last = starts // step * step, (starts + spans) // step * step
+        wait = spans / 2 if oddity == "too long" else spans + 1e5
+        encode = spans // 5000 * 5000 if oddity == "encode" else 0 * spans + 5000
+        stamps = [] if oddity in ("encode", "none") else [first, last]
+        return np.column_stack([arms, [10] * len(arms), encode, wait, *stamps]).astype(np.uint64)
+
+    arrays = {"t": table(pace.order, [*costs, costs[0] * (1.1 if oddity == "twin" else 1)])}
+    if oddity == "unequal":
+        arrays["t:probes"] = table(PROBE_ORDER, [3, 1])
+    arrays |= dict.fromkeys("xy", np.ones((4, 6), np.float32))
+    quantity = "encode" if oddity == "encode" else "gpu"
+    variants = list(map(TimedVariant, names))
+    timed = Timed(variants, quantity, 0.01, pace.warmups, pace.blocks, {"a": "its buffer"})
+    run = run_of(arrays, software, timed={"t": timed})
+    found = verdict_in_page(run, exported(lambda x, y: [ge.equal("same", x, y, "")]))
+    wanted = run["c"].comparison("t").timings()
+    assert [(t["name"], t["sentence"]) for t in found["timings"]] == [
+        (t.name, t.sentence) for t in wanted
+    ]
+
+
+@pytest.mark.parametrize("name", sorted(p.name for p in (ROOT / "evidence/reference").iterdir()))
+def test_the_page_passes_what_real_gpus_gave(verdict_in_page, name):
+    runs = list(ROOT.glob(f"evidence/runs/chrome-*/{name}"))
+    assert runs
+    for folder in runs:
+        run, summary = read_run(folder), read(folder / "summary.json")
+        reference = ROOT / "evidence/reference" / name / run.record.scale.replace("quick", "")
+        found = verdict_in_page(run, (reference / "checks.bin").read_bytes())
+        assert [check for check in found["checks"] if not check["passed"]] == []
+        assert (found["verdict"], found["mayBeMore"]) == ("pass", False)
+        sentences = {timing["name"]: timing["sentence"] for timing in summary["timings"]}
+        for timing in found["timings"]:
+            assert sentences[timing["name"]].startswith(timing["sentence"])

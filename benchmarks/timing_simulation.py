@@ -6,6 +6,7 @@ The real calibration, order of arms, verdict and ranking run; only the GPU is ma
 import math
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -134,19 +135,20 @@ def simulate(runs: int, true_ratio: float, scenario: Scenario) -> Counter[str]:
     return counts
 
 
+def row(scenario: Scenario) -> list[str]:
+    runs = RUNS * 2 // scenario.variants
+    equal, slower = simulate(runs, 1, scenario), simulate(runs // 4, 1.05, scenario)
+    shares = equal["winner"] / runs, slower["slower"] / (runs // 4), equal["covered"] / runs
+    noises = (f"{share:.1%}" for share in (scenario.noise, scenario.lasting, scenario.placement))
+    sizes = str(scenario.ring or ""), str(scenario.rounds), str(scenario.variants)
+    return [f"{scenario.step_ns:,}", *noises, *sizes, *(f"{share:.1%}" for share in shares)]
+
+
 def main() -> None:
-    given = ["clock step (ns)", "noise", "lasting noise", "placement", "ring", "rounds"]
-    rows = [[*given, "variants", "false winner", "finds 5%", "interval holds"]]
-    for scenario in SCENARIOS:
-        runs = RUNS * 2 // scenario.variants
-        equal, slower = simulate(runs, 1, scenario), simulate(runs // 4, 1.05, scenario)
-        shares = equal["winner"] / runs, slower["slower"] / (runs // 4), equal["covered"] / runs
-        noises = (
-            f"{share:.1%}" for share in (scenario.noise, scenario.lasting, scenario.placement)
-        )
-        sizes = str(scenario.ring or ""), str(scenario.rounds), str(scenario.variants)
-        rows.append([f"{scenario.step_ns:,}", *noises, *sizes, *(f"{s:.1%}" for s in shares)])
-    print(markdown_table(rows))
+    given = ["clock step (ns)", "noise", "lasting noise", "placement", "ring", "rounds", "variants"]
+    with ProcessPoolExecutor() as processes:
+        rows = list(processes.map(row, SCENARIOS))
+    print(markdown_table([[*given, "false winner", "finds 5%", "interval holds"], *rows]))
 
 
 if __name__ == "__main__":

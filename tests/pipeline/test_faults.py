@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -61,6 +62,20 @@ def named(tag, word):
     for process in tagged(tag):
         with suppress(psutil.Error):
             if word in " ".join(process.cmdline()):
+                return process
+    return None
+
+
+def renderer(tag):
+    return named(tag, "--type=renderer")
+
+
+def worker(tag):
+    """Like Snakemake here, and unlike its jobs, the process that measures leads a session."""
+    for process in tagged(tag):
+        with suppress(psutil.Error, ProcessLookupError):
+            leads = os.getsid(process.pid) == process.pid and process.ppid() != os.getpid()
+            if leads and process.status() != psutil.STATUS_ZOMBIE:
                 return process
     return None
 
@@ -227,10 +242,22 @@ def test_a_timing_job_runs_alone_even_against_another_folder(tmp_path):
         assert all(float(s[2]) < float(timing[1]) or float(timing[2]) < float(s[1]) for s in others)
 
 
+def make_endless(project):
+    edit(project / "tiny/polynomial.wgsl", "k++) {\n    sum = sum", "k *= 2u) {\n    sum = sum")
+
+
+def without_timing(experiment):
+    """So that its jobs need not take turns."""
+    steps = '[dispatch("horner"), ge.Read("speed/horner/y", y, "float32")]'
+    edit(experiment / "experiment.py", '[ge.Compare("speed", variants)]', steps)
+    edit(experiment / "experiment.py", 'in ("powers", "horner")}', 'in ["horner"]}')
+
+
 def test_an_endless_shader_meets_the_deadline_and_other_jobs_finish(project):
     tag, before = uuid.uuid4().hex, snapshot(project / "evidence")
-    edit(project / "tiny/polynomial.wgsl", "k++) {\n    sum = sum", "k *= 2u) {\n    sum = sum")
-    expect(cli(project, "new", "fine"), 0)
+    without_timing(project / "tiny")
+    shutil.copytree(project / "tiny", project / "fine")
+    make_endless(project)
     # lavapipe ends every loop by itself.
     config = {"backends": "chrome,wgpu", "adapter": "swiftshader", "deadline": 20}
     output = expect(run_here(project, env={TAG: tag}, **config), 1)
@@ -244,17 +271,17 @@ def test_an_endless_shader_meets_the_deadline_and_other_jobs_finish(project):
 @pytest.mark.parametrize(
     ("backend", "victim", "number", "words"),
     [
-        ("chrome", "--type=renderer", signal.SIGKILL, "the browser crashed"),
-        ("wgpu", "backends.worker", signal.SIGABRT, "crashed (SIGABRT)"),
+        ("chrome", renderer, signal.SIGKILL, "the browser crashed"),
+        ("wgpu", worker, signal.SIGABRT, "crashed (SIGABRT)"),
     ],
 )
 def test_a_crash_is_an_error_that_names_the_experiment(project, backend, victim, number, words):
     tag = uuid.uuid4().hex
-    edit(project / "tiny/polynomial.wgsl", "k++) {\n    sum = sum", "k *= 2u) {\n    sum = sum")
+    make_endless(project)
     run = start(project, tag, backends=backend, adapter="swiftshader")
-    until(lambda: named(tag, victim))
+    until(lambda: victim(tag))
     time.sleep(2)
-    while process := named(tag, victim):
+    while process := victim(tag):
         with suppress(psutil.Error):
             process.send_signal(number)
     assert run.wait() == 1

@@ -7,8 +7,7 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 from gpu_evidence.paths import PROJECT
 from gpu_evidence.pipeline.builds import recorded_run
 from gpu_evidence.pipeline.console import Console
-from gpu_evidence.pipeline.glue import Run, backend_pattern, end_run
-from gpu_evidence.pipeline.locks import take_turn
+from gpu_evidence.pipeline.glue import Run, backend_pattern
 
 RUN = Run(workflow, config, is_module=IS_MODULE)
 Console(workflow, is_module=IS_MODULE).install()
@@ -40,12 +39,12 @@ def recording_to_replay(wildcards):
 
 
 onstart:
-    take_turn()
+    RUN.start()
 
 
 onsuccess:
-    end_run()
+    RUN.end()
 
 
 onerror:
-    end_run()
+    RUN.end()

@@ -9,8 +9,10 @@ rule measure:
         ".gpu-evidence/{scale}/{experiment}/build-{build}/logs/{backend}-{run}.log",
     wildcard_constraints:
         backend=backend_pattern(needs_gpu=True),
+    priority: 1
     conda:
         ENVIRONMENT
+    threads: RUN.threads
     resources:
         gpu=1,
     params:
@@ -33,8 +35,10 @@ rule measure_cpu:
         ".gpu-evidence/{scale}/{experiment}/build-{build}/logs/{backend}-{run}.log",
     wildcard_constraints:
         backend=backend_pattern(needs_gpu=False),
+    priority: 1
     conda:
         ENVIRONMENT
+    threads: RUN.threads
     params:
         job=RUN.command,
     message:

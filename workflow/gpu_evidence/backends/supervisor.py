@@ -12,11 +12,13 @@ import threading
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from ..errors import SetupError
 from ..paths import LIBRARY
 from ..redaction import without_paths
+from .forking import Forked
 from .processes import MARK, kill_descendants, kill_marked
 
 if TYPE_CHECKING:
@@ -40,9 +42,12 @@ class WorkerLost(SetupError):
 class Worker:
     """One backend's process. It starts at once, so that its imports overlap with the caller's."""
 
-    def __init__(self, backend: str, log: IO[bytes] | None = None) -> None:
-        """What the process prints goes to `log`."""
-        self._backend, self._log = backend, log
+    def __init__(self, backend: str, log: IO[bytes] | None = None, *, fork: bool = False) -> None:
+        """What the process prints goes to `log`.
+
+        With `fork` it keeps the caller's imports. That needs a caller that has opened no device.
+        """
+        self._backend, self._log, self._fork = backend, log, fork
         self._start()
 
     def __enter__(self) -> Self:
@@ -93,16 +98,7 @@ class Worker:
     def _start(self) -> None:
         self._mark, self._abandoned = os.urandom(16).hex(), False
         self._words: deque[bytes] = deque(maxlen=_LAST_LINES)
-        arguments = [str(LIBRARY.parent), self._backend, str(os.getpid())]
-        # In a session of its own, it outlives a kill of ours just long enough to clean up.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={**os.environ, MARK: self._mark},
-            start_new_session=True,
-        )
+        self._process = (_forked if self._fork else _spawned)(self._backend, self._mark)
         self._listener = threading.Thread(target=self._listen, args=[self._process.stderr])
         self._listener.daemon = True
         self._listener.start()
@@ -166,7 +162,7 @@ class Worker:
                 "or raise the `deadline`."
             )
         self._listener.join(1)
-        code = self._process.returncode
+        code = self._process.wait()
         cause = signal.Signals(-code).name if code < 0 else f"exit code {code}"
         return WorkerLost(f"the measurement crashed ({cause}){where}.{self._last_words()}")
 
@@ -177,3 +173,21 @@ class Worker:
         panic = next((n for n, line in enumerate(lines) if "panicked at" in line), None)
         said = lines[-3:] if panic is None else lines[panic + 1 : panic + 5]
         return "".join(f"\n  {line}" for line in said if not line.startswith("note:"))
+
+
+def _spawned(backend: str, mark: str) -> "subprocess.Popen[bytes] | Forked":
+    # In a session of its own, it outlives a kill of ours just long enough to clean up.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _START, str(LIBRARY.parent), backend, str(os.getpid())],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, MARK: mark},
+        start_new_session=True,
+    )
+
+
+def _forked(backend: str, mark: str) -> "subprocess.Popen[bytes] | Forked":
+    from .worker import main
+
+    return Forked(partial(main, backend, str(os.getpid())), {MARK: mark})

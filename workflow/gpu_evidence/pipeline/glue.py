@@ -4,7 +4,7 @@ import shlex
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,10 @@ from ..backends.table import BACKENDS, SELECTABLE
 from ..errors import SetupError
 from ..experiment.folder import find_experiments, select
 from ..paths import BUILD
-from .locks import end_turn
+from .builds import runs_alone
+from .job import SCRIPT
+from .job_server import serving_jobs
+from .locks import hold_lock
 from .settings import Settings, own_settings, read_settings
 from .targets import wanted_summaries
 
@@ -23,7 +26,7 @@ class Run:
     """One reading of the Snakefile: its settings, and the experiments that they lead to."""
 
     def __init__(self, workflow: Any, config: Mapping[str, object], *, is_module: bool) -> None:
-        self._workflow = workflow
+        self._workflow, self._held = workflow, ExitStack()
         self._summaries: dict[tuple[str, ...], list[str]] = {}
         with _as_message():
             if is_module:
@@ -48,6 +51,34 @@ class Run:
             self._summaries[asked] = [path.as_posix() for path in paths]
         return self._summaries[asked]
 
+    def threads(self, wildcards: Any, input: Any) -> int:
+        """A job that takes times asks for every core, and so is not started among others.
+
+        The machine's lock would keep it alone too, but with cores idle each time it waits for it.
+        """
+        workflow, backend = self._workflow, BACKENDS[wildcards.backend]
+        if workflow.non_local_exec or workflow.remote_exec or not workflow.resource_settings.cores:
+            return 1
+        if runs_alone(backend, Path(input.reference), replays=bool(input.recording)):
+            return int(workflow.cores)
+        return 1
+
+    def start(self) -> None:
+        workflow = self._workflow
+        # Snakemake empties an output when its job starts, so runs in one folder must not overlap.
+        self._held.enter_context(hold_lock(BUILD / "lock", "running in this folder"))
+        elsewhere = workflow.non_local_exec or workflow.deployment_settings.deployment_method
+        jobs = len(list(workflow.dag.needrun_jobs()))
+        if sys.platform == "linux" and not elsewhere and jobs > 1:
+            self._held.enter_context(serving_jobs(jobs))
+
+    def end(self) -> None:
+        self._held.close()
+        # Snakemake's rate limiter leaves a timer running, which would delay the exit by a second.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
+
 
 class JobCommand:
     """The start of every rule's command. No user's text stands in it: the settings are packed.
@@ -59,7 +90,7 @@ class JobCommand:
         self._settings = settings
 
     def __str__(self) -> str:
-        python, script = sys.executable, str(Path(__file__).with_name("start_job.py"))
+        python, script = sys.executable, SCRIPT
         if sys.platform == "win32":
             return f'"{python}" -P "{script}" {self._settings.pack()}'
         # With `exec`, a job's parent is Snakemake itself, and the job can tell when that dies.
@@ -68,14 +99,6 @@ class JobCommand:
 
 def backend_pattern(*, needs_gpu: bool) -> str:
     return "|".join(name for name in SELECTABLE if BACKENDS[name].needs_gpu == needs_gpu)
-
-
-def end_run() -> None:
-    end_turn()
-    # Snakemake's rate limiter leaves a timer running, which would delay the exit by a second.
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
 
 
 def _command_line_settings(workflow: Any, config: Mapping[str, object]) -> Settings:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 import threading
 import time
@@ -11,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..backends.processes import has_ended
+from ..backends.table import BACKENDS
 from ..errors import SetupError
 from ..evidence.documents import write_json
 from ..evidence.hashes import file_hash, files_in, write_sums
@@ -19,13 +19,18 @@ from ..paths import BUILD
 from .builds import MANIFEST, REFERENCE
 from .settings import Settings
 
+SCRIPT = str(Path(__file__).with_name("start_job.py"))
 FAILED = "Some checks failed."
 """The last line of a log whose job published a verdict other than a pass."""
+_IMPORTS = {
+    "reference": (".evidence.building", ".wgsl.module"),
+    "measure": (".backends.supervisor", ".backends.worker", ".evidence.download", "psutil"),
+    "judge": (".evidence.judging", ".judge.drawing", "PIL.PngImagePlugin"),
+    "publish": (),
+}
 
 
 def main(packed_settings: str, stage: str, log: str, *arguments: str) -> int:
-    # Every write is atomic, so there is nothing to tidy, and no traceback is called for.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     settings, title = Settings.unpack(packed_settings), stage
     try:
@@ -40,7 +45,7 @@ def main(packed_settings: str, stage: str, log: str, *arguments: str) -> int:
         output, *inputs = map(Path, folders)
         title = f"{stage} {experiment}"
         if output.name != REFERENCE:
-            title += f" on {output.name.rpartition('-')[0]}"
+            title += f" on {_backend_of(output)}"
         _run(stage, settings, experiment, output, inputs, Path(log))
         if (stage, output.name) != ("judge", REFERENCE):
             _say(f"Done: {title}", log)
@@ -48,6 +53,18 @@ def main(packed_settings: str, stage: str, log: str, *arguments: str) -> int:
     except (SetupError, OSError) as error:
         _say(f"ERROR in {title}: {error}", log)
         return 2
+
+
+def modules_for(packed_settings: str, stage: str, log: str, *arguments: str) -> list[str]:
+    """What `main` will import for these arguments, besides the experiment."""
+    modules = [".pipeline.stages", *_IMPORTS[stage]]
+    if stage == "measure":
+        modules.append(f".backends.{BACKENDS[_backend_of(Path(arguments[1]))].module}")
+    return modules
+
+
+def _backend_of(output: Path) -> str:
+    return output.name.rpartition("-")[0]
 
 
 def _run(
@@ -61,8 +78,7 @@ def _run(
         if stage == "reference":
             manifest = stages.reference(settings, folder, scratch)
         elif stage == "measure":
-            backend = output.name.rpartition("-")[0]
-            manifest = stages.measure(settings, folder, backend, scratch, log, *inputs)
+            manifest = stages.measure(settings, folder, _backend_of(output), scratch, log, *inputs)
         else:
             manifest = stages.judge(settings, folder, scratch, *inputs)
         # What was built from edited files must not be kept under the old files' hash.

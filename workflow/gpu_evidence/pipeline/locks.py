@@ -2,14 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-
-from ..paths import BUILD
-
-_turn = ExitStack()
 
 
 @contextmanager
@@ -24,12 +20,3 @@ def hold_lock(path: Path, activity: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def take_turn() -> None:
-    """Snakemake empties an output when its job starts, so runs in one folder must not overlap."""
-    _turn.enter_context(hold_lock(BUILD / "lock", "running in this folder"))
-
-
-def end_turn() -> None:
-    _turn.close()

@@ -1,5 +1,6 @@
 """What a job does: saved files in, saved files out. Each stage pays for its own imports only."""
 
+import sys
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
@@ -18,7 +19,7 @@ from ..experiment.folder import ExperimentFolder
 from ..experiment.inputs import UNSEEN, publishable, state_of
 from ..experiment.site_listing import SITE, list_site
 from ..experiment.slicing import study_code
-from .builds import MANIFEST, Manifest, published_reference
+from .builds import MANIFEST, Manifest, published_reference, runs_alone
 from .machine_lock import machine_lock
 from .packages import versions
 from .settings import Settings, settings_for
@@ -55,13 +56,11 @@ def measure(
     from ..backends.supervisor import Worker
 
     backend, today = BACKENDS[name], _reference_in(built)
-    timed = (
-        backend.takes_times and not recorded and read_json(built / MANIFEST, Manifest).takes_times
-    )
     with (
-        machine_lock(alone=timed or bool(backend.study)),
+        machine_lock(alone=runs_alone(backend, built, replays=bool(recorded))),
         log.open("wb") as said,
-        Worker(name, said) as worker,
+        # A study is the author's code, which gets an interpreter of its own.
+        Worker(name, said, fork=sys.platform == "linux" and not backend.study) as worker,
     ):
         worker.warm_up(settings)
         from ..backends.assignment import Assignment, take_recording

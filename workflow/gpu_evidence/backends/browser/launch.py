@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import psutil
 from msgspec.structs import replace
 from playwright.sync_api import Browser, Error, sync_playwright
 
@@ -17,6 +18,7 @@ from ...evidence.record import Adapter
 from ...pipeline.settings import Settings
 from .. import machine
 from ..adapter_choice import no_such_adapter, suits
+from ..processes import kill_descendants
 from .fonts import with_fonts
 
 _SWIFTSHADER = Adapter("SwiftShader", software=True)
@@ -64,7 +66,9 @@ def launch(settings: Settings) -> Iterator[Chrome]:
     program = machine.working_browser(settings.browser)
     hardware = _wants_hardware(settings.adapter, program)
     flags, environment = _flags(hardware, settings.clock == "coarse", program)
+    others = set(psutil.Process().children())
     with with_fonts() as fonts, sync_playwright() as playwright:
+        drivers = set(psutil.Process().children()) - others
         try:
             browser = playwright.chromium.launch(
                 executable_path=program, args=flags, env={**os.environ, **fonts, **environment}
@@ -78,6 +82,9 @@ def launch(settings: Settings) -> Iterator[Chrome]:
             # The whole of it goes to the job's log.
             print(error.message, file=sys.stderr)
             cause = error.message.splitlines()[0]
+            # Playwright would wait half a minute for a stuck GPU process to close.
+            for driver in drivers:
+                kill_descendants(driver.pid)
             raise SetupError(f"the browser crashed or stopped answering ({cause})") from None
         browser.close()
 

@@ -14,6 +14,7 @@ from ...evidence.record import Adapter
 from ...program.webgpu import DEFAULT_ALIGNMENTS, DEFAULT_LIMITS
 from ..adapter_choice import no_such_adapter, suits
 from ..machine import swiftshader_driver
+from .c_types import parse_only_named_types
 
 TIMESTAMPS = "timestamp-query"
 
@@ -79,6 +80,7 @@ def list_adapters(browser: Path | None) -> list[NativeAdapter]:
         _offer_driver(swiftshader)
     import wgpu.backends.wgpu_native.extras
 
+    parse_only_named_types(wgpu.backends.wgpu_native.ffi)
     wgpu.backends.wgpu_native.extras.set_instance_extras(backends=["Primary"])
     adapters = [NativeAdapter(handle) for handle in wgpu.gpu.enumerate_adapters_sync()]
     # A browser started later must not inherit the extra driver.

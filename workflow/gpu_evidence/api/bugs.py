@@ -16,11 +16,13 @@ class Bug:
     """A mistake that is made on purpose, to show that the checks can fail.
 
     The plan runs it with `bug.case(steps)`, and the judge yields `bug.control(checks)`. It is
-    caught when every check in `rejected_by` fails and every check in `passes` passes.
+    caught when every check named in `rejected_by` fails and every check named in `passes` passes.
+    The names "race" and "bounds" stand for what the strict backend finds.
 
-    `patch` plants it in WGSL; see `shader`. The last two fields are for your own code. `options`
-    holds the keyword arguments that plant it elsewhere, as in `draw(**bug.options)`. `symptom` is
-    what the wrong output should look like, from which you make the control's `signature`.
+    `patch` maps pieces of WGSL to their faulty replacements, and `bug.shader(shader)` applies it.
+    The last two fields are only kept for your own code. `options` holds the keyword arguments that
+    plant a bug outside the shader, as in `draw(**bug.options)`. `symptom` is what the wrong output
+    should look like, from which you make the control's `signature`.
     """
 
     name: str
@@ -60,7 +62,11 @@ class Bug:
     def control(
         self, checks: Check | Iterable[Check], *, signature: Check | Iterable[Check] = ()
     ) -> Control:
-        """The ordinary `checks` on the bug's output. Every check in `signature` has to pass."""
+        """What the judge yields for this bug. `checks` are the ordinary checks, made on its output.
+
+        `signature` holds further checks that have to pass. They say that the output is wrong in the
+        way that you predicted.
+        """
         return Control(
             self.name,
             _listed(checks),

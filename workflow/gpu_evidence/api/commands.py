@@ -9,12 +9,14 @@ from .resources import Array, Buffer, Canvas, Region, Sampler, Slice, Texture, V
 
 Group = Mapping[int, Buffer | Slice | Texture | View | Sampler]
 Bindings = Group | Sequence[Group]
-"""Binding number to resource for group 0, or a list of those, one per group."""
+"""`{binding number: resource}` for bind group 0, or a list of those with one for each group."""
 Colour = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
 class Clear(Located):
+    """Sets `size` bytes of a buffer to zero, from `offset` on; by default all of it."""
+
     buffer: Buffer
     offset: int = 0
     size: int | None = None
@@ -24,9 +26,10 @@ class Clear(Located):
 class Copy(Located):
     """Copies between buffers and textures, in any direction.
 
-    Between buffers it copies `size` bytes, or else the source from its offset to its end. The
-    texels are those of the texture or `Region`; between two, those of the source. Their rows lie
-    `bytes_per_row` apart in a buffer, by default the least multiple of 256 that holds one.
+    Between buffers it copies `size` bytes, or else the source from its offset to its end. With a
+    texture or a `Region` it copies those texels; between two textures, the source's. In a buffer
+    the rows of texels lie `bytes_per_row` apart, by default the least multiple of 256 that holds a
+    row.
     """
 
     source: Buffer | Texture | Region
@@ -40,7 +43,10 @@ class Copy(Located):
 
 @dataclass(frozen=True)
 class Indirect:
-    """The arguments of a dispatch or a draw, as u32 in a buffer with the usage `INDIRECT`."""
+    """Stands for the counts of a `Dispatch` or a `Draw`, which the GPU then reads from a buffer.
+
+    The buffer holds them as u32, and needs the usage `INDIRECT`.
+    """
 
     buffer: Buffer
     offset: int = 0
@@ -48,7 +54,10 @@ class Indirect:
 
 @dataclass(frozen=True)
 class Dispatch(Located):
-    """As a command by itself, a dispatch gets a compute pass of its own."""
+    """Runs a compute pipeline. `workgroups` is their number, or their numbers along x, y and z.
+
+    Outside a `ComputePass`, a dispatch gets a pass of its own.
+    """
 
     pipeline: ComputePipeline
     bindings: Bindings
@@ -57,6 +66,8 @@ class Dispatch(Located):
 
 @dataclass(frozen=True)
 class ComputePass(Located):
+    """Several dispatches in one compute pass."""
+
     dispatches: Sequence[Dispatch]
 
 
@@ -64,8 +75,9 @@ class ComputePass(Located):
 class Draw(Located):
     """One or more draw calls with the same state, none of which lasts into the next `Draw`.
 
-    `calls` holds the arguments of `draw` (vertices, instances, first vertex, first instance) or,
-    with `indices`, of `drawIndexed`. Trailing ones may be left out; an array holds a call a row.
+    `calls` holds the arguments of WebGPU's `draw` (vertices, instances, first vertex, first
+    instance) or, with `indices`, of `drawIndexed`. Trailing ones may be left out. An array makes
+    one call for each of its rows.
 
     `viewport` and `scissor` are (x, y, width, height); a viewport may add its range of depths.
     """
@@ -85,7 +97,7 @@ class Draw(Located):
 
 @dataclass(frozen=True, eq=False)
 class Bundle(Resource):
-    """Draws that are recorded once. Its viewport and the like are set as a `Draw`'s are."""
+    """A render bundle: draws that are recorded once. Its other arguments are those of a `Draw`."""
 
     draws: Sequence[Draw]
     _: KW_ONLY
@@ -97,7 +109,7 @@ class Bundle(Resource):
 
 @dataclass(frozen=True)
 class Attachment(Described):
-    """A colour target. With `clear=None` it keeps what it held.
+    """A texture that a `RenderPass` draws colours into. With `clear=None` it keeps what it held.
 
     A multisampled one is averaged into `resolve` at the end of the pass.
     """
@@ -110,7 +122,10 @@ class Attachment(Described):
 
 @dataclass(frozen=True)
 class RenderPass(Described):
-    """`depth` holds depth, stencil or both. A clear value of None keeps what it held.
+    """Makes the `draws` into the attachments `colours`.
+
+    The texture `depth` holds depth, stencil or both. With a clear value of None it keeps what it
+    held.
 
     With `occlusion`, each of the `draws` is an occlusion query, and that buffer gets a u64 for
     each: zero if none of its samples passed the tests, and otherwise any other number.
@@ -126,3 +141,4 @@ class RenderPass(Described):
 
 
 Command = Clear | Copy | Dispatch | ComputePass | RenderPass
+"""A step that goes into a command encoder, and so can be grouped in a `Submit`."""

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Picture:
-    """`pixels` returns uint8 of shape (height, width) or (height, width, 3 or 4).
+    """A picture for the report. `pixels()` returns uint8 of (height, width) or (height, width, 3 or
+    4).
 
-    It is a function so that judging again does not pay for drawing.
+    It is a function so that it is called only for publishing, and not each time that a run is
+    judged.
     """
 
     name: str
@@ -31,7 +33,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Plot:
-    """`draw` fills an empty matplotlib figure of `size` inches.
+    """A plot for the report. `draw` fills an empty matplotlib figure of `size` inches.
 
     Up to a width of about 5 inches, its text can be read on a phone.
     """
@@ -58,7 +60,10 @@ class Compared:
 
 @dataclass(frozen=True)
 class Check:
-    """Made by `close`, `equal`, `at_most` and the like. `reason` says why the limit is right."""
+    """The outcome of one comparison, as made by `close`, `equal`, `at_most` and the like.
+
+    It counts only if the judge yields it. It has no truth value; ask for `check.passed`.
+    """
 
     name: str
     passed: bool
@@ -84,11 +89,12 @@ class Check:
 
 @dataclass(frozen=True)
 class Control:
-    """A deliberate bug, with the ordinary checks applied to its output.
+    """The ordinary checks, applied to the output of a deliberate bug. `Bug.control` makes one.
 
-    It is caught when every check in `rejected_by` fails, every check in `passes` passes, and
-    every check in `signature`, which describes what this bug should look like, passes.
-    `"race"` and `"bounds"` stand for what the strict backend finds in the case of this name.
+    `name` is that of the bug's case, and `bug` describes the mistake. The bug is caught when every
+    check named in `rejected_by` fails, every check named in `passes` passes, and every check in
+    `signature`, which describes what this bug should look like, passes. The names "race" and
+    "bounds" stand for what the strict backend finds in that case.
     """
 
     name: str
@@ -102,7 +108,10 @@ class Control:
 
 @dataclass(frozen=True)
 class Figure:
-    """A named number, string, or list or dict of those. NumPy values are converted."""
+    """A named result, which the report lists and prose can quote.
+
+    `value` is a number, a string, or a list or dict of those. NumPy values are converted.
+    """
 
     id: str
     value: object
@@ -117,11 +126,12 @@ class Answer:
 
 @dataclass(frozen=True)
 class Accept:
-    """A finding of the strict backend that the author takes to be harmless, for `Experiment`.
+    """A hazard that you take to be harmless, for `Experiment(accepted=)`. The report shows
+    `reason`.
 
-    `place` is the `file.wgsl:line` that the finding names. The report shows `reason`. The run
-    fails once there is no such finding any more. The kind "difference" is for a replay that differs
-    from Chrome on one driver, and its place is a capture's name.
+    For a "race" or an index out of "bounds", `place` is the `file.wgsl:line` that strict names, and
+    the run fails once there is no such finding any more. A "difference" is one between a page's
+    replay and Chrome on the same driver, and its place is the name of a capture.
     """
 
     kind: Literal["race", "bounds", "difference"]
@@ -139,4 +149,6 @@ class Accept:
 
 
 Finding = Check | Control | Figure | Answer | Picture | Plot | Timing
+"""Anything that a judge may yield."""
 Findings = Iterable[Finding]
+"""What a judge returns. It is usually a generator."""

@@ -16,7 +16,10 @@ Outputs = Mapping[str, ArrayLike]
 
 @dataclass(frozen=True)
 class HostVariant:
-    """A function timed by the wall clock. What its last call returns is saved."""
+    """A Python function to be timed by the wall clock. The arrays from its last call are saved.
+
+    `items`, `bytes` and `unit` are as in `Variant`.
+    """
 
     work: Callable[[], Outputs]
     _: KW_ONLY
@@ -30,7 +33,8 @@ class ClockedVariant:
     """Work with a clock of its own: `batch(repeats)` returns the nanoseconds that it took.
 
     `outputs` is called and saved after the last batch. `move` is called between blocks of rounds,
-    to put the work's buffers elsewhere in memory.
+    to put the work's buffers elsewhere in memory. `resets` says that the time includes a reset
+    before each repeat. `items`, `bytes` and `unit` are as in `Variant`.
     """
 
     batch: Callable[[int], float]
@@ -44,7 +48,7 @@ class ClockedVariant:
 
 
 class Gpu(Protocol):
-    """A wgpu device on which resources last from call to call."""
+    """A wgpu device for a study. Its resources last from one call to the next."""
 
     def play(self, steps: Sequence[Step]) -> Mapping[str, Array]:
         """Runs the steps and returns their readbacks."""
@@ -54,9 +58,10 @@ class Gpu(Protocol):
 
 
 class Bench(Protocol):
-    """Collects one record. The judge finds everything as `run[case][name]`."""
+    """What a study measures with. The judge finds all that it saved as `run[case][name]`."""
 
-    def save(self, case: str, name: str, array: ArrayLike) -> None: ...
+    def save(self, case: str, name: str, array: ArrayLike) -> None:
+        """Keeps an array for the judge."""
 
     def compare(
         self,
@@ -67,16 +72,21 @@ class Bench(Protocol):
         margin: float = 0.01,
         rounds: int = 90,
     ) -> None:
-        """The protocol of `Compare`; outputs are saved as `<name>/<variant>/<output>`."""
+        """Times variants as `Compare` does, and saves outputs as `<name>/<variant>/<output>`."""
 
     def gpu(self, features: Sequence[str] = (), limits: Mapping[str, int] | None = None) -> Gpu:
-        """Opens the chosen adapter, which then names the target."""
+        """Opens the adapter that the settings choose. The run's target is then named after it."""
 
     def version(self, program: str, version: str) -> None:
-        """Records the version of a peer."""
+        """Records the version of another program that the study ran."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
+    """A measurement made by Python code. `cpu.py` or `peers.py` defines it as the variable `study`.
+
+    `measure(reference, bench)` takes it, and `judge(reference, run)` judges it as any other run.
+    """
+
     measure: Callable[[Reference, Bench], None]
     judge: Callable[[Reference, Run], Findings]

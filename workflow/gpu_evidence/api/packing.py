@@ -41,9 +41,10 @@ def pack(shader: Shader, struct: str, fields: Fields | Sequence[Fields]) -> Arra
 
 
 def unpack(shader: Shader, struct: str, data: Array) -> dict[str, Any]:
-    """A readback of an array of `struct`, by field name. Each value has a leading axis.
+    """The reverse of `pack`: a readback of an array of `struct`, as a dict by field name.
 
-    A struct that ends in a runtime-sized array fills `data` alone, and gets no such axis.
+    Each value has a leading axis for the elements. A struct that ends in a runtime-sized array
+    fills `data` alone, and gets no such axis.
     """
     layout, raw = _struct(shader, struct), np.ascontiguousarray(data).tobytes()
     if tail := _runtime_array(layout):

@@ -46,10 +46,11 @@ class _Limits:
 def page_checks(
     reference: Reference, run: Run, *, tolerance: float | Tolerance = 0, stray: float = 0
 ) -> Findings:
-    """Each picture shows something, comes again at a second visit, and matches its baseline.
+    """The default judge of a walkthrough. A judge of your own can `yield from` it.
 
-    Timed variants have to agree with the first. Two captures count as the same if they are within
-    `tolerance` of each other, in all but the share `stray` of their values.
+    It checks that each picture shows something, comes again at a second visit and matches its
+    baseline, and that timed variants agree with the first. Two captures count as the same if they
+    are within `tolerance` of each other, in all but the share `stray` of their values.
     """
     if not 0 <= stray < 1:
         raise ValueError(f"stray is a share from 0 to under 1, not {stray}")

@@ -41,11 +41,12 @@ class _Compare(Located):
 
 @dataclass(frozen=True)
 class ComparePages(_Compare):
-    """Times the frames of several addresses, such as "other.html" or "?mode=fast".
+    """Times the frames of up to 8 addresses, such as "other.html" or "?mode=fast".
 
-    What the steps before it capture is each variant's output:
-    `run["page"]["<comparison>/<variant>/<capture>"]`. With `call`, that is timed in place of the
-    frames, as in `CompareCalls`.
+    Each address is read like a link on the entry page, and takes the steps before this one. What
+    they capture is the variant's output: `run["page"]["<comparison>/<variant>/<capture>"]`. With
+    `call`, that expression is timed in place of the frames, as in `CompareCalls`. `margin` and
+    `rounds` are as in `Compare`.
     """
 
     _: KW_ONLY
@@ -65,10 +66,11 @@ class ComparePages(_Compare):
 
 @dataclass(frozen=True)
 class CompareCalls(_Compare):
-    """Times JavaScript expressions, which are awaited.
+    """Times up to 8 JavaScript expressions, which are awaited.
 
     After a variant's last sample it is called once more. Its value is then
-    `run["page"]["<comparison>/<variant>/result"]`, with the captures in `reads` beside it.
+    `run["page"]["<comparison>/<variant>/result"]`, with the captures in `reads` beside it. `margin`
+    and `rounds` are as in `Compare`.
     """
 
     def entry_of(self, variant: str) -> str:

@@ -15,6 +15,7 @@ BufferBinding = Literal[
     "dynamic-storage",
     "dynamic-read-only-storage",
 ]
+"""A kind of buffer in an explicit layout. A dynamic one takes its offset from a `Slice`."""
 GroupLayout = Mapping[int, BufferBinding | Mapping[str, Any]]
 """Binding number to a kind of buffer, or to WebGPU's own entry, such as `{"sampler": {}}`."""
 Layout = GroupLayout | Sequence[GroupLayout]
@@ -25,9 +26,10 @@ Blend = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True, eq=False)
 class ComputePipeline(Resource):
-    """Without `layout`, WebGPU drops the bindings that the entry point does not use.
+    """An entry point of a compute shader. `constants` gives values to its `override` declarations.
 
-    With one, several entry points can share bindings, and offsets can be dynamic.
+    Without `layout`, WebGPU drops the bindings that the entry point does not use. With one, several
+    entry points can share bindings, and offsets can be dynamic.
     """
 
     shader: Shader
@@ -39,7 +41,7 @@ class ComputePipeline(Resource):
 
 @dataclass(frozen=True)
 class VertexLayout:
-    """`attributes` maps a shader location to its format and byte offset."""
+    """How a vertex buffer is read. `attributes` maps a location to (format, byte offset)."""
 
     stride: int
     attributes: Mapping[int, tuple[str, int]]
@@ -48,7 +50,7 @@ class VertexLayout:
 
 @dataclass(frozen=True)
 class ColourTarget:
-    """A target with blending of its own. `channels` names those that are written."""
+    """A target of a `RenderPipeline` with blending of its own. Only its `channels` are written."""
 
     format: str
     blend: Blend | None = None
@@ -57,6 +59,8 @@ class ColourTarget:
 
 @dataclass(frozen=True)
 class DepthTest:
+    """The depth test of a `RenderPipeline`. `format` is that of the pass's depth texture."""
+
     format: str = "depth32float"
     compare: str = "less"
     write: bool = True
@@ -68,9 +72,10 @@ class DepthTest:
 
 @dataclass(frozen=True)
 class StencilTest:
-    """For both faces. The format is that of the depth test, or `stencil8` without one.
+    """The stencil test of a `RenderPipeline`, for both faces. Each `Draw` gives the reference
+    value.
 
-    The reference value belongs to each `Draw`.
+    The format is that of the depth test, or `stencil8` without one.
     """
 
     compare: str = "always"
@@ -84,11 +89,12 @@ class StencilTest:
 
 @dataclass(frozen=True, eq=False)
 class RenderPipeline(Resource):
-    """`targets` holds a texture format or a `ColourTarget` for each colour attachment.
+    """A vertex and a fragment stage, with the fixed-function state around them.
 
-    `blend` is for the targets that are given as a format. `fragment_shader` is for a fragment
-    stage in a module of its own. A pipeline that writes depth alone has no targets, and its shader
-    needs no fragment entry; `fragment_entry=None` leaves out one that is there.
+    `targets` holds a texture format or a `ColourTarget` for each colour attachment, and `blend` is
+    for those that are given as a format. `fragment_shader` is for a fragment stage in a module of
+    its own. A pipeline that writes depth alone has no targets, and its shader needs no fragment
+    entry; `fragment_entry=None` leaves out one that is there.
     """
 
     shader: Shader

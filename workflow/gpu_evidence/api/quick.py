@@ -25,9 +25,10 @@ class PlayError(Exception):
 
 
 class CheckSummary(Summary, kw_only=True):
-    """The fields of `summary.json`, over all backends. It is true only if the verdict is a pass.
+    """What `check` returns. It is true only for a pass, and prints as the command does.
 
-    A failure that the first backend does not have bears its target's name in front.
+    It has the fields of `summary.json`, such as `checks` and `figures`, merged over the backends. A
+    failure that the first backend does not have is named after its target.
     """
 
     targets: dict[str, Summary] = field(default_factory=dict)
@@ -82,11 +83,10 @@ def check(
 ) -> CheckSummary:
     """Judges an experiment, or the one in a folder as its files are now: `assert ge.check(...)`.
 
-    Each timed variant runs once, and there are no timings. With `case`, only the checks on those
-    cases count. `backend` and the rest are as in the settings of a run.
+    The keywords are the options of `gpu-evidence check`. Nothing is timed or written to disk.
 
-    A failed check is a verdict. `SetupError` is raised for a mistake in the reference or the plan,
-    and for a driver that hangs past `deadline` seconds or aborts.
+    A failed check is a verdict, and raises nothing. `SetupError` is raised for a mistake in the
+    reference or the plan, and for a driver that hangs past `deadline` seconds or aborts.
     """
     from ..pipeline.check import check_experiment
     from ..pipeline.settings import read_settings
@@ -112,9 +112,9 @@ def play(
 ) -> dict[str, Any]:
     """Plays steps, by default in wgpu, and returns their readbacks and events by name.
 
-    For a `Plan` it returns one such dict for each case that ran. `features` and `limits` are for
-    bare steps, as in a `Case`. Each timed variant runs once. Raises `PlayError` if WebGPU refuses
-    a step or strict finds a hazard, and `SetupError` as `check` does.
+    For a `Plan` it returns one such dict for each case that ran. Every call starts with fresh
+    resources. `features` and `limits` are for bare steps, as in a `Case`. Each timed variant runs
+    once. It raises `PlayError`, and `SetupError` as `check` does.
     """
     from ..pipeline.play import play_plan
     from ..pipeline.settings import read_settings

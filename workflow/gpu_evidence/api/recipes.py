@@ -17,7 +17,10 @@ _MOST_WORKGROUPS = 65535
 
 @dataclass(frozen=True)
 class RandomWords:
-    """`count` u32: word i is `pcg(i + pcg(seed))`, with the hash of Jarzynski and Olano (2020)."""
+    """`count` random u32 that the GPU and the CPU can each make, so a large input is never stored.
+
+    Word i is `pcg(i + pcg(seed))`, with the hash of Jarzynski and Olano (2020).
+    """
 
     seed: int
     count: int

@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from .located import Resource
 
 Array = NDArray[Any]
+"""A NumPy array of any type."""
 Aspect = Literal["all", "depth-only", "stencil-only"]
 Filter = Literal["nearest", "linear"]
 
 
 @dataclass(frozen=True, eq=False)
 class Buffer(Resource):
-    """`contents` is an array of initial bytes, or a size in bytes of zeros.
+    """A GPU buffer. `contents` is an array that it starts with, or a number of bytes that are zero.
 
-    `usage` holds WebGPU's flag names, joined by `|`.
+    Arrays of float64 and int64 are refused, since WGSL has no such types. `usage` holds WebGPU's
+    flag names, joined by `|`.
     """
 
     contents: Array | int
@@ -26,6 +28,7 @@ class Buffer(Resource):
 
     @property
     def size(self) -> int:
+        """Its size in bytes."""
         contents = self.contents
         return contents.nbytes if isinstance(contents, np.ndarray) else int(contents)
 
@@ -44,10 +47,10 @@ class Slice:
 
 @dataclass(frozen=True, eq=False)
 class Texture(Resource):
-    """`layers` counts the layers of an array, six for a cube, or the slices of a 3D texture.
+    """A GPU texture. `layers` counts the layers of an array, six for a cube, or the slices in 3D.
 
-    `data` has the shape (height, width, channels), with the layers in front if there are several.
-    A list of such arrays fills the mip levels from the largest on. `samples=4` multisamples.
+    `data` has the shape (height, width, channels), with the layers in front if there are several. A
+    list of such arrays fills the mip levels from the largest on. `samples=4` multisamples.
     """
 
     width: int
@@ -83,7 +86,10 @@ class View(Resource):
 
 @dataclass(frozen=True)
 class Region:
-    """Texels to copy, write or read: from `origin` (x, y, layer), `size` or else all the rest."""
+    """Part of a texture to copy, write or read.
+
+    It starts at `origin` (x, y, layer), and has the given `size` or takes all the rest.
+    """
 
     texture: Texture
     _: KW_ONLY
@@ -108,7 +114,7 @@ class Canvas(Resource):
 
 @dataclass(frozen=True, eq=False)
 class Sampler(Resource):
-    """With `compare`, such as `"less"`, it is a comparison sampler, as for a shadow map."""
+    """A texture sampler. With `compare`, such as `"less"`, it compares, as for a shadow map."""
 
     filter: Filter = "nearest"
     address: Literal["clamp-to-edge", "repeat", "mirror-repeat"] = "clamp-to-edge"

@@ -19,7 +19,10 @@ class MissingResult(KeyError):
 
 
 class Reference(Mapping[str, Array]):
-    """The arrays that the experiment's `reference` function returned; read-only."""
+    """The arrays that the experiment's `reference` function returned, as a read-only mapping.
+
+    `reference.scale` is the `Scale` that they were computed for.
+    """
 
     def __init__(self, arrays: Mapping[str, Array], scale: Scale) -> None:
         self._arrays = arrays
@@ -38,7 +41,11 @@ class Reference(Mapping[str, Array]):
 
 
 class CaseResult:
-    """One case of a run: `case[name]` is a readback, `case.events[name]` an event."""
+    """One case of a run. `case[name]` is a readback, and `name in case` says whether it was saved.
+
+    `case.events[name]` is what an `ExpectError` or a `Recover` left. `case.errors` lists WebGPU's
+    errors, and `case.supported` is false if the adapter lacks a feature or a limit for the case.
+    """
 
     def __init__(self, run: "Run", saved: CaseRecord) -> None:
         self._run, self._saved = run, saved
@@ -60,11 +67,11 @@ class CaseResult:
         return self._run.arrays[key]
 
     def text(self, name: str) -> str:
-        """A walkthrough's capture, as UTF-8."""
+        """A walkthrough's capture, read as UTF-8 text."""
         return self[name].tobytes().decode("utf-8-sig")
 
     def json(self, name: str) -> Any:
-        """In the result of a `CaptureCall`, each typed array is a NumPy array."""
+        """A walkthrough's capture, read as JSON. A call's typed arrays become NumPy arrays."""
         return json.loads(
             self.text(name),
             object_hook=lambda item: self[item["$capture"]] if "$capture" in item else item,
@@ -76,7 +83,7 @@ class CaseResult:
         return Samples(table, self._saved.timed[name], self._run.record.timestamp_period_ns)
 
     def comparison(self, name: str) -> Comparison:
-        """The result of a `Compare` step. Its verdicts reach the summary without being yielded."""
+        """The result of a `Compare` step. Its verdicts are published without being yielded."""
         title = name if name == self.name else f"{self.name}/{name}"
         probes = self._run.arrays.get(f"{self.name}/{probes_name(name)}")
         samples, timed = self.samples(name), self._saved.timed[name]
@@ -84,7 +91,12 @@ class CaseResult:
 
 
 class Run:
-    """A saved measurement: `run[case]` is that case's result."""
+    """What one backend measured: `run[case]` is that case's `CaseResult`.
+
+    `run.backend` is the name of the backend, such as "chrome" or "wgpu"; on strict it is "wgpu".
+    `run.software` is true on a software adapter, `run.canvas_format` is the format that a `Canvas`
+    had, and `run.record` has the fields of `record.json`. A walkthrough has one case, "page".
+    """
 
     def __init__(self, record: Record, arrays: Mapping[str, Array]) -> None:
         self.record, self.arrays = record, arrays

@@ -25,13 +25,14 @@ class ShaderPart:
 
 @dataclass(frozen=True, eq=False)
 class Shader(Resource):
-    """WGSL `files`, joined in order, and then the string `code`. Either may be left out.
+    """WGSL from `files`, joined in order, and then from the string `code`. Either may be left out.
 
     Paths are relative to the experiment's folder; outside an experiment, to the Python file that
-    names them. With `values` the text is a template, in which each `${name}` is replaced.
+    names them. Errors and strict's findings name the line where you wrote it.
 
-    `patch` then replaces texts that each occur exactly once, so that a control can plant a bug
-    without a switch in the real shader.
+    With `values` the text is a template, in which each `${name}` is replaced. A value without a
+    placeholder is an error, and so is the reverse. `patch` then replaces texts that each occur
+    exactly once, so that a control can plant a bug without a switch in the real shader.
     """
 
     files: str | Path | Sequence[str | Path] = ()

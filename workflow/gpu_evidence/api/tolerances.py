@@ -10,7 +10,10 @@ from .resources import Array
 
 @dataclass(frozen=True, eq=False)
 class Tolerance:
-    """Made by `ulps` and `relative`. Add them to each other, or to an absolute limit."""
+    """A limit for `close` that grows with the expected value, as made by `ulps` and `relative`.
+
+    Tolerances can be added to each other and to an absolute limit: `1e-7 + ulps(3)`.
+    """
 
     absolute: ArrayLike = 0
     relative: ArrayLike = 0
@@ -36,17 +39,17 @@ class Tolerance:
 
 
 def ulps(count: ArrayLike, dtype: DTypeLike | None = None) -> Tolerance:
-    """So many steps between neighbouring floats, at the expected value.
+    """Allows `count` steps between neighbouring floats (ULPs), at the expected value.
 
     The floats are those of the checked array, unless `dtype` names the type that the shader
-    computed in. WGSL may flush subnormal numbers to zero, so below the smallest normal number
-    that number is allowed as well.
+    computed in. WGSL may flush subnormal numbers to zero, so below the smallest normal number that
+    number is allowed as well.
     """
     return Tolerance(ulps=count, dtype=None if dtype is None else np.dtype(dtype))
 
 
 def relative(share: ArrayLike) -> Tolerance:
-    """This share of the expected value's magnitude. An expected zero has to be exact."""
+    """Allows this share of the expected value's magnitude. An expected zero has to be exact."""
     return Tolerance(relative=share)
 
 

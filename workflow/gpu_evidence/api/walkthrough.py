@@ -36,12 +36,14 @@ class AdvanceFrames(Located):
 
 @dataclass(frozen=True)
 class Click(Located):
+    """Clicks the element."""
+
     selector: str
 
 
 @dataclass(frozen=True)
 class Select(Located):
-    """`option` is a value or a label."""
+    """Chooses an option of a `<select>`, by its value or its label."""
 
     selector: str
     option: str
@@ -57,7 +59,8 @@ class Type(Located):
 
 @dataclass(frozen=True)
 class Press(Located):
-    """A key such as "Enter" or "Shift+KeyW", held for `seconds`.
+    """Presses a key such as "Enter" or "Shift+KeyW", and holds it for `seconds` of the page's
+    clock.
 
     It goes to the element, or without a selector to whatever has the focus.
     """
@@ -69,7 +72,7 @@ class Press(Located):
 
 @dataclass(frozen=True)
 class Slide(Located):
-    """Sets an `<input type="range">`."""
+    """Sets an `<input type="range">`, and fails if that cannot take the value."""
 
     selector: str
     value: float
@@ -77,7 +80,10 @@ class Slide(Located):
 
 @dataclass(frozen=True)
 class Drag(Located):
-    """With the left button. Points are (x, y) from (0, 0), the element's top left, to (1, 1)."""
+    """Drags the mouse with its left button down, in ten frames.
+
+    Points are (x, y), from (0, 0) at the element's top left to (1, 1) at its bottom right.
+    """
 
     selector: str
     start: tuple[float, float]
@@ -86,7 +92,7 @@ class Drag(Located):
 
 @dataclass(frozen=True)
 class WaitForText(Located):
-    """Until the element has newly written text that contains `text`."""
+    """Waits until the element has newly written text that contains `text`."""
 
     selector: str
     text: str = ""
@@ -94,14 +100,17 @@ class WaitForText(Located):
 
 @dataclass(frozen=True)
 class WaitUntil(Located):
-    """Until a JavaScript expression is true, having been false at or since the last action."""
+    """Waits for a JavaScript expression to turn from false to true, since the last action."""
 
     expression: str
 
 
 @dataclass(frozen=True)
 class CaptureText(Located):
-    """The element's new lines, once there are some: `run["page"].text(name)`."""
+    """Waits for new lines in the element, and saves them as `run["page"].text(name)`.
+
+    An element that holds one JSON object or array is captured whole.
+    """
 
     name: str
     selector: str
@@ -109,9 +118,11 @@ class CaptureText(Located):
 
 @dataclass(frozen=True)
 class CaptureValue(Located):
-    """A JavaScript expression's value, once it is new: `run["page"].json(name)`.
+    """Waits until a JavaScript expression has a new value, and saves it as
+    `run["page"].json(name)`.
 
-    A promise is awaited. The expression is evaluated many times; `CaptureCall` does it once.
+    A promise is awaited, and NaN and infinities arrive as themselves. The expression is evaluated
+    many times, so anything that starts work belongs in a `CaptureCall`.
     """
 
     name: str
@@ -132,7 +143,7 @@ class CaptureDownload(Located):
 
 @dataclass(frozen=True)
 class CaptureScreenshot(Located):
-    """What the element shows, as (height, width, 4) RGBA: `run["page"][name]`."""
+    """Saves what the element shows as `run["page"][name]`, in (height, width, 4) RGBA."""
 
     name: str
     selector: str = "body"
@@ -140,7 +151,7 @@ class CaptureScreenshot(Located):
 
 @dataclass(frozen=True)
 class CaptureCall(Located):
-    """Evaluates a JavaScript expression once, and awaits it.
+    """Evaluates a JavaScript expression once, awaits it and saves the result. It may use `await`.
 
     A typed array arrives bit for bit as `run["page"][name]`. Anything else is `.json(name)`, with
     NumPy arrays where it held typed ones. `infinities` says that they are meant in those arrays.
@@ -153,9 +164,10 @@ class CaptureCall(Located):
 
 @dataclass(frozen=True)
 class CaptureBuffer(Located):
-    """The buffer with this label, straight from the GPU: `run["page"][name]`.
+    """Reads the buffer with this label straight from the GPU, as `run["page"][name]`.
 
-    `index` chooses among several with the label, by age; -1 is the newest.
+    It may be in any frame or dedicated worker. If several have the label, `index` chooses by age,
+    and -1 is the newest. Destroyed ones do not count.
     """
 
     name: str
@@ -174,9 +186,11 @@ class CaptureBuffer(Located):
 
 @dataclass(frozen=True)
 class CaptureTexture(Located):
-    """The texture with this label, straight from the GPU, as (height, width, channels).
+    """Reads the texture with this label straight from the GPU. `index` is as for `CaptureBuffer`.
 
-    Several layers or slices make a first axis. `index` is as for `CaptureBuffer`.
+    It arrives as (height, width, channels) in its stored type, with BGRA turned to RGBA. Several
+    layers or slices make a first axis, and a packed format gives one `uint32` for each texel.
+    Multisampled, compressed and `depth24plus` textures are refused.
     """
 
     name: str
@@ -188,9 +202,12 @@ class CaptureTexture(Located):
 
 @dataclass(frozen=True)
 class CaptureCanvas(Located):
-    """What WebGPU last drew into a canvas, straight from the GPU, as (height, width, 4) RGBA.
+    """Reads what WebGPU last drew into a canvas straight from the GPU, as (height, width, 4) RGBA.
 
-    `index` chooses among the selected canvases that it drew into, in the order of the document.
+    Unlike a screenshot it holds no CSS scaling and nothing that lies on top, and its alpha is as
+    the shader left it. The canvas may be in a frame or handed to a worker, but an `OffscreenCanvas`
+    without an element cannot be selected. `index` chooses among the selected canvases that WebGPU
+    drew into, in the order of the document.
     """
 
     name: str
@@ -201,7 +218,11 @@ class CaptureCanvas(Located):
 
 @dataclass(frozen=True)
 class CaptureReadbacks(Located):
-    """All that the page read from mapped buffers, as bytes, without timestamps. A last step."""
+    """Saves all that the page read from mapped buffers, one range after the other, as bytes.
+
+    It is for a page without labels or a canvas, and has to be the last step. Timestamps are left
+    out, and it holds the first 2,000 ranges or 16 MiB.
+    """
 
     name: str
 
@@ -222,20 +243,25 @@ PageStep = (
     | AdvanceFrames
     | PageComparison
 )
+"""Anything that a `Walkthrough` can do. `Frames(count)` makes an `AdvanceFrames`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Walkthrough:
-    """`folder` holds the static files, and `entry` is the address to open, with its query.
+    """The steps that drive an existing page. `experiment.py` defines it as the variable
+    `walkthrough`.
 
-    `files` makes more files from the reference, which are served beside them. New text that matches
-    the regular expression `fails_on[selector]` stops the run at once. `patience` is the time for
-    one step, in seconds. With `timed`, the page keeps the real clock and runs alone on the machine.
-    `twice` asks for a second visit; by default there is one if frames are counted, or a canvas or
-    the readbacks are captured.
+    `folder` holds the static files, and `entry` is the address to open, with its query. `files`
+    makes more files from the reference, which are served beside them. `cdn` maps the start of an
+    outside address to a folder or a file inside `folder`.
 
-    An error whose "Kind: message" matches a regular expression in `expected_errors` does not fail
-    the run. `cdn` maps the start of an outside address to a folder or a file inside `folder`.
+    `patience` is the time for one step, in seconds. New text that matches the regular expression
+    `fails_on[selector]` stops the run at once. An error whose "Kind: message" matches a regular
+    expression in `expected_errors` does not fail the run.
+
+    With `timed`, the page keeps the real clock and runs alone on the machine. `twice` asks for a
+    second visit; by default there is one if frames are counted, or a canvas or the readbacks are
+    captured.
     """
 
     folder: str

@@ -16,6 +16,7 @@ BROWSER_CAPTURES, SHADERS = "browser", "shaders"
 """Among a replay's arrays, the folders of the browser's captures and of the shaders' text."""
 
 Scale = Literal["quick", "full"]
+"""The size that an experiment runs at: "quick" suits any machine, and "full" a real GPU."""
 HazardKind = Literal["race", "bounds", "domain", "accuracy", "unchecked"]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z")]
 Text = Annotated[str, Meta(max_length=4000)]

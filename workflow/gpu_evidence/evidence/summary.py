@@ -77,7 +77,12 @@ class Interval(Struct, frozen=True):
 
 
 class Timing(Struct, frozen=True, kw_only=True):
-    """The second variant against the first: a ratio of times below 1 is faster."""
+    """The verdict on a second variant against a first, as in `summary.json`.
+
+    `verdict` is "faster", "slower", "same" or "inconclusive", and `reason` says why. `ratio` is the
+    second's time over the first's, with its 95% interval from `low` to `high`. `aa` is the same for
+    the first variant against a copy of itself.
+    """
 
     name: str
     verdict: Speed

@@ -30,7 +30,10 @@ _UNMOVED_NOTE = "Its buffers were not moved, so the interval is widened by 2.2%.
 
 
 class Comparison:
-    """`timing(first, second)` judges any pair; `time(variant)` gives medians and throughput."""
+    """What a `Compare` step measured, from `run[case].comparison(name)`.
+
+    `variants` lists their names, and `repeats` is how often each sample repeated the work.
+    """
 
     def __init__(
         self,
@@ -76,6 +79,11 @@ class Comparison:
         return None if self._spans is None or not rows.any() else self._spans[rows]
 
     def time(self, variant: str) -> VariantTime:
+        """The variant's median times for one repeat, and its throughput.
+
+        The result has `median_ns`, its interval `low_ns` to `high_ns`, the CPU's `encode_ns` and
+        `wait_ns`, `items_per_second` and `bytes_per_second`. What was not measured is None.
+        """
         arm = self.variants.index(variant)
         declared, spans, rows = self._timed.variants[arm], self.spans(arm), self._rows(arm)
         time = VariantTime(variant, None, unit=declared.unit)

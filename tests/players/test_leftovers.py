@@ -93,6 +93,24 @@ def test_the_failure_says_how_to_build_on_another_case():
         ge.check(experiment(continues="fil"))
 
 
+def test_no_such_advice_is_given_about_a_case_that_did_not_fail_first():
+    x, y = word(1), word()
+    cases = [ge.Case(name, [add_one(x, y), read(y)]) for name in ("first", "second")]
+
+    def reads_ahead(reference, run):
+        first, second = run["first"]["y"], run["second"]["y"]
+        return [ge.equal("first", first, 3, "wrong"), ge.equal("second", second, 2, "exact")]
+
+    def fails_both(reference, run):
+        return (ge.equal(case.name, run[case.name]["y"], 3, "wrong") for case in cases)
+
+    for judge in (reads_ahead, fails_both):
+        experiment = ge.Experiment(plan=lambda reference: ge.Plan(cases), judge=judge)
+        report = repr(ge.check(experiment, backend="wgpu"))
+        assert "FAIL first" in report
+        assert "continues" not in report
+
+
 def test_a_case_cannot_continue_one_whose_result_is_gone():
     x, y = word(1), word()
     first = ge.Case("a", [add_one(x, y)])

@@ -110,18 +110,22 @@ def _published(experiment: LoadedExperiment) -> list[PublishedFigure]:
 
 
 def _with_advice(findings: ge.Findings, run: ge.Run) -> ge.Findings:
-    """A case that was kept from an earlier one's results may have failed for want of them."""
+    """A case that was kept from an earlier one's results may have failed for want of them.
+
+    That is suggested only for the first failure, and only if it rests on that case alone.
+    """
     if findings is None:
         raise TypeError("a judge must yield its checks")
     apart = {c.name: c.apart_from for c in run.record.cases if c.apart_from and not c.control}
+    seen, cases = 0, set[str]()
     for finding in findings:
+        seen, cases = len(run.cases_read), set(run.cases_read[seen:]) or cases
         if isinstance(finding, ge.Check) and not finding.passed:
-            case = next((name for name in reversed(run.cases_read) if name in apart), None)
-            if case:
+            if len(cases) == 1 and (case := min(cases)) in apart:
                 advice = (
                     f"The case {case!r} does not see what {apart[case][0]!r} left in its buffers. "
                     f"If it builds on that, say so with continues={apart[case][0]!r}."
                 )
                 finding = dataclasses.replace(finding, detail=f"{finding.detail}\n{advice}")
-                apart.clear()
+            apart.clear()
         yield finding

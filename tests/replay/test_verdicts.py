@@ -5,6 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 import gpu_evidence.api as ge
+from gpu_evidence.backends.browser.recording.assembly import assemble
+from gpu_evidence.backends.browser.recording.tapes import Tape
 from gpu_evidence.backends.replay import is_same_driver
 from gpu_evidence.evidence.record import Adapter
 from replays import judged, recorded, replayed, said
@@ -131,3 +133,24 @@ def test_two_adapters_share_a_driver_only_through_the_same_gpu_and_interface():
     ]
     assert same == [True, False, False, False]
     assert not is_same_driver(Adapter("SwiftShader", True), Adapter("llvmpipe", True))
+
+
+@pytest.mark.parametrize(
+    ("statement", "same_calls", "verdict"),
+    [
+        ("let place = atomicAdd(&count, 1);", True, "pass"),
+        ("let place = atomicAdd(&count, 1);", False, "fail"),
+        ("atomicAdd(&count, 1); // place = atomicAdd(&count, 1)", True, "fail"),
+    ],
+)
+def test_only_the_order_of_atomics_excuses_another_result(visited, statement, same_calls, verdict):
+    def tape(size):
+        module = ["createShaderModule", None, {"$object": 1}, 1, {"code": f"{{ {statement} }}"}]
+        return Tape([*module, "createBuffer", None, {"$object": 2}, 1, {"size": size, "usage": 8}])
+
+    first, second = (assemble([tape(size)], {}, "") for size in (4, 4 if same_calls else 8))
+    recording = replace(first.recording, repeated=first.has_the_calls_of(second))
+    arrays = {**visited.arrays, "page/once:again": visited.arrays["page/once"][::-1]}
+    summary = judged(ge.Run(replace(visited.record, recording=recording), arrays))
+    assert summary.verdict == verdict
+    assert ("once: not checked: that it repeats itself" in said(summary)) == (verdict == "pass")

@@ -17,6 +17,7 @@ from .tolerances import Tolerance, allowed_error
 from .walkthrough import SECOND_VISIT
 
 MATCHES_BASELINE = " matches its baseline"
+SAME_CALLS = " comes from the same calls again"
 
 _DRAWS = "one flat colour is what a page shows when it only clears"
 _REPEATS = "chance and the clock are fixed, so a second visit has to give the same"
@@ -132,7 +133,19 @@ def _repeats(run: Run, limits: _Limits) -> Iterator[Check]:
         yield _lacking("repeats itself", _REPEATS, "the walkthrough needs twice=True")
     for second in again:
         name = second.removesuffix(SECOND_VISIT)
-        yield limits.same(f"{name} repeats itself", page[second], page[name], _REPEATS)
+        check = limits.same(f"{name} repeats itself", page[second], page[name], _REPEATS)
+        yield check if check.passed or limits != _Limits() else _unless_by_atomics(name, check, run)
+
+
+def _unless_by_atomics(name: str, failed: Check, run: Run) -> Check:
+    """A page that gave the GPU the very same work twice has done all that it can."""
+    recording = run.record.recording
+    if failed.vacuous or not (recording and recording.ordered_by_atomics and recording.repeated):
+        return failed
+    reason = (
+        f"{recording.ordered_by_atomics[0]} uses what an atomic returns, which is left to chance"
+    )
+    return Check(name + SAME_CALLS, True, 0, 0, reason, detail=failed.detail)
 
 
 def _baseline(run: Run) -> dict[str, Array]:

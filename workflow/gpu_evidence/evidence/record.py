@@ -105,6 +105,8 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     """The captures that hold timestamps."""
     ordered_by_atomics: list[Text] = field(default_factory=list)
     """The shaders that use what an atomic returns."""
+    repeated: bool = False
+    """If there are such shaders: whether a second visit made the same calls and bytes."""
 
 
 class Replay(Struct, frozen=True):

@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Callable
 
 from .. import api as ge
-from ..api.page_checks import lacks_baseline, with_baseline
+from ..api.page_checks import SAME_CALLS, lacks_baseline, with_baseline
 from ..evidence.record import FAILURE_SCREENSHOT, WALKTHROUGH_CASE
-from ..evidence.summary import Remark
+from ..evidence.summary import Remark, Summary
 
 
 def baseline_remarks(run: ge.Run) -> list[Remark]:
@@ -14,6 +14,18 @@ def baseline_remarks(run: ge.Run) -> list[Remark]:
         return []
     how = f"`gpu-evidence accept {run.record.experiment}` stores one"
     return [Remark("no baseline", f"a change of picture on this adapter would go unseen; {how}")]
+
+
+def order_remarks(summary: Summary) -> list[Remark]:
+    return [
+        Remark(
+            "not checked",
+            f"that it repeats itself, since {check.reason}: {check.detail}",
+            check.name.removesuffix(SAME_CALLS),
+        )
+        for check in summary.checks
+        if check.name.endswith(SAME_CALLS)
+    ]
 
 
 def page_findings(

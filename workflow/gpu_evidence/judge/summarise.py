@@ -9,7 +9,7 @@ from ..evidence.published import PublishedFigure, read_published
 from ..evidence.summary import Summary
 from ..experiment.loader import LoadedExperiment, load
 from .hazards import hazard_findings, name_suspects, with_hazard_controls
-from .pages import baseline_remarks, page_findings
+from .pages import baseline_remarks, order_remarks, page_findings
 from .replays import judge_replay
 from .reproduction import reproduced
 from .sensitivity import sensitivity_findings
@@ -63,6 +63,7 @@ def judge_run(
         tally.add(coverage_check(run, summary, len(summary.checks) - general))
     if experiment.folder and experiment.folder.walkthrough_module and not tally.broken:
         tally.hear(lambda: baseline_remarks(run))
+    summary.remarks += order_remarks(summary)
     name_suspects(summary, run)
     tally.hear(lambda: hazard_findings(run, experiment.definition.accepted, whole=whole))
     tally.hear(lambda: reproduced(published, summary.figures))

@@ -65,11 +65,15 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
         isolated = settings.clock == "fine" or not walkthrough.timed
         look = partial(visit, chrome.browser, site, walkthrough, folder.relative, isolated=isolated)
         seen = look(record=True)
+        assert seen.recorded
+        recording = seen.recorded.recording
         if walkthrough.visits_twice and not seen.case.errors:
-            add_second_visit(seen, look())
+            second = look(record=bool(recording.ordered_by_atomics))
+            add_second_visit(seen, second)
+            if second.recorded and seen.recorded.has_the_calls_of(second.recorded):
+                recording = msgspec.structs.replace(recording, repeated=True)
         pacing = {"timed": assignment.timed, "quick": settings.scale == "quick"}
         period = add_comparisons(seen, chrome.browser, site, walkthrough, folder.relative, **pacing)
-        assert seen.recorded
         adapter, *others = seen.adapters or [_adapter_on_offer(chrome.browser)]
         if any(other != adapter for other in others):
             raise SetupError("the page used more than one adapter, so no target can name it")
@@ -84,7 +88,7 @@ def measure_existing_page(assignment: Assignment) -> tuple[Record, Arrays]:
             versions=chrome.versions,
             timestamp_period_ns=period,
             hidden=seen.hidden,
-            recording=seen.recorded.recording,
+            recording=recording,
             cases=[seen.case],
         )
     arrays = {f"{WALKTHROUGH_CASE}/{name}": data for name, data in seen.captures.items()}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ....evidence.record import SHADERS, WALKTHROUGH_CASE, Recording, slug
-from ....program.recording import RecordedPage, pack_recording
+from ....program.recording import RecordedPage, pack_recording, unpack_recording
 from ....program.schema import Case, Creation, Program, Read, ShaderFile
 from ....program.webgpu import DEFAULT_ALIGNMENTS, DEFAULT_LIMITS
 from .tapes import Layout, Tape
@@ -22,6 +22,10 @@ class Recorded(NamedTuple):
     recording: Recording
     packed: bytes = b""
     readbacks: bytes = b""
+
+    def has_the_calls_of(self, other: "Recorded") -> bool:
+        programs = [unpack_recording(r.packed).program for r in (self, other) if r.packed]
+        return len(programs) == 2 and programs[0] == programs[1]
 
 
 def assemble(

@@ -50,7 +50,7 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
     with following(folder, existence=False) as trace, explained(folder):
         study = load(folder, BACKENDS[backend].study, "study", ge.Study)
         study.measure(ge.Reference(read_only(assignment.reference), settings.scale), bench)
-        trace.note_packages(study_code(folder, BACKENDS[backend].study).packages)
+        trace.note_packages(study_code(folder, BACKENDS[backend].study).packages, on_trust=True)
     record.reads = list(trace.inputs)
     return record, bench.arrays
 

@@ -5,6 +5,7 @@ import sys
 
 from .. import __version__
 from ..errors import SetupError
+from ..garbage import collect_rarely
 from ..report.verdicts import printable
 
 _COMMANDS = {
@@ -26,6 +27,7 @@ _COMMANDS = {
 
 
 def main() -> None:
+    collect_rarely()
     # Users' names may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

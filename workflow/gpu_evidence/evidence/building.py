@@ -136,13 +136,11 @@ class _Builder:
             experiment = load_experiment(folder)
             fresh = compute_reference(experiment, self._scale)
             trace.note_packages(code_of_reference.packages)
-            trace.note_compiled(code_of_reference.packages)
             reference_recipe = inputs_hash(code_of_reference.hash, trace.inputs)
             kept = self._stored_arrays(fresh, reference_recipe, trace.inputs)
             built = build(experiment, fresh if kept is None else kept)
             program = program_digest(built)
             trace.note_packages(code.packages)
-            trace.note_compiled(code.packages)
             site = ""
             if built.walkthrough:
                 site = folder.relative(site_folder(folder, built.walkthrough))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import SetupError, unknown
 from ..evidence.hashes import digest, is_litter
-from .syntax import imported_files, imports_in, outside_paths, parse
+from .syntax import imported_files, imports_in, outside_paths, parse_head
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
@@ -119,7 +119,7 @@ def _named_by(file: Path, home: Path) -> Iterator[Path]:
     # Parsing is most of what a run with nothing to do costs. Only `..` leads out of the folder.
     if file.suffix != ".py" or (file.parent == home and b".." not in file.read_bytes()):
         return
-    for statement in imports_in(parse(file)):
+    for statement in imports_in(parse_head(file)):
         yield from imported_files(file, statement)
     # Shaders are named from the experiment's folder, other data from the file that opens it.
     for name in outside_paths(file):

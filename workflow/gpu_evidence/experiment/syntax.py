@@ -2,28 +2,47 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from ..evidence.hashes import digest
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+_MAY_NAME_A_FILE = re.compile(rb"from[\s\\]*\.|\.\./")
+_TOP_DEFINITION = re.compile(rb"^(def|class) ", re.MULTILINE)
 
 
 def parse(file: Path) -> ast.Module:
     return _parse(file.read_bytes())
 
 
-@lru_cache(maxsize=1024)
+def parse_head(file: Path) -> ast.Module:
+    """Enough of the file to hold all its relative imports and `../` strings; often a tenth."""
+    source = file.read_bytes()
+    last = max((found.end() for found in _MAY_NAME_A_FILE.finditer(source)), default=0)
+    # A cut inside a string or after a decorator does not parse.
+    for cut in islice(_TOP_DEFINITION.finditer(source, last), 3):
+        if head := _parsed(source[: cut.start()]):
+            return head
+    return _parse(source)
+
+
 def _parse(source: bytes) -> ast.Module:
     """A file that does not parse becomes one statement, which changes whenever the file does."""
+    return _parsed(source) or ast.Module([ast.Expr(ast.Constant(source))], [])
+
+
+@lru_cache(maxsize=1024)
+def _parsed(source: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError):
-        return ast.Module([ast.Expr(ast.Constant(source))], [])
+        return None
 
 
 def imports_in(node: ast.AST) -> Iterator[ast.Import | ast.ImportFrom]:
@@ -65,7 +84,7 @@ def outside_paths(file: Path) -> list[str]:
     """Its strings that lead out of the folder, such as `../shared/random.wgsl`."""
     if b"../" not in file.read_bytes():
         return []
-    values = (node.value for node in ast.walk(parse(file)) if isinstance(node, ast.Constant))
+    values = (node.value for node in ast.walk(parse_head(file)) if isinstance(node, ast.Constant))
     paths = (value for value in values if isinstance(value, str) and value.startswith("../"))
     return [path for path in paths if path.strip("./") and path.isprintable()]
 

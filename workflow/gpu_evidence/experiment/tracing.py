@@ -78,21 +78,18 @@ class Trace:
         else:
             self.note_path("file", file)
 
-    def note_packages(self, imported: Iterable[str]) -> None:
-        """Compiled code reads files unseen, so after it all of the experiment's files count."""
+    def note_packages(self, imported: Iterable[str], *, on_trust: bool = False) -> None:
+        """Compiled code reads files unseen, so after it all of the experiment's files count.
+
+        A package such as h5py can open one anywhere, so only `on_trust` is its result kept.
+        """
         names = set(imported) - sys.stdlib_module_names - _own_modules
         for name in names - {"gpu_evidence", "numpy"}:
             self.note(f"package:{name}")
         if names - _READS_THROUGH_PYTHON or UNSEEN in self.inputs:
             for name in data_inputs(self.folder):
                 self.note(name)
-
-    def note_compiled(self, imported: Iterable[str]) -> None:
-        """A package such as h5py can open a file anywhere, so its result is not taken on trust."""
-        names = set(imported) - sys.stdlib_module_names - _own_modules - _READS_THROUGH_PYTHON
-        with _unobserved():
-            compiled = any(map(_has_compiled_code, names))
-        if compiled:
+        if not on_trust and any(map(_has_compiled_code, names - _READS_THROUGH_PYTHON)):
             self.note(UNSEEN)
 
     def _is_data(self, path: Path) -> bool:
@@ -155,15 +152,19 @@ def _all_variables(trace: Trace, environment: object) -> None:
 
 
 def _status(trace: Trace, path: Any = None, *arguments: object) -> None:
-    if not _is_path(path) or not _asked_by_the_author(directly=True):
+    if not _is_path(path):
         return
     # `os.path` calls `os.stat` itself, and pathlib through one more function.
     caller, next_caller = sys._getframe(2).f_code, sys._getframe(3).f_code
     asker = next_caller if caller.co_name in ("stat", "getsize") else caller
     if not _is_library(asker.co_filename):
-        trace.note_path("file", _absolute(path))
+        kind = "file"
     elif trace.existence and not _EXISTENCE_TESTS.isdisjoint((caller.co_name, next_caller.co_name)):
-        trace.note_path("exists", _absolute(path))
+        kind = "exists"
+    else:
+        return
+    if _asked_by_the_author(directly=True):
+        trace.note_path(kind, _absolute(path))
 
 
 def _link(trace: Trace, path: Any = None, *arguments: object) -> None:
@@ -204,11 +205,13 @@ def _asked_by_the_author(directly: bool = False) -> bool:
     return threading.current_thread() is not threading.main_thread()
 
 
+@cache
 def _has_compiled_code(package: str) -> bool:
-    spec = find_module(package)
-    files = [Path(spec.origin)] if spec and spec.origin else []
-    for folder in (spec and spec.submodule_search_locations) or ():
-        files += Path(folder).rglob("*")
+    with _unobserved():
+        spec = find_module(package)
+        files = [Path(spec.origin)] if spec and spec.origin else []
+        for folder in (spec and spec.submodule_search_locations) or ():
+            files += Path(folder).rglob("*")
     return any(file.name.endswith(tuple(EXTENSION_SUFFIXES)) for file in files)
 
 

@@ -1,55 +1,31 @@
-"""Runs the `sh` blocks of docs/tutorial.md. A `text` block is output, where `...` is anything."""
+"""Runs the commands of the tutorial and of the how-tos."""
 
 import os
-import re
-import subprocess
-from urllib.request import urlopen
 
 import pytest
-from markdown_it import MarkdownIt
 
 import support
+from following import follow, save_files, steps
 from installs import OUTSIDE, command_on_path
 
 PART_ONE, PART_TWO = (support.ROOT / "docs/tutorial.md").read_text().split("\n# Part two")
+HOW_TOS = {path.stem: path.read_text() for path in sorted(support.ROOT.glob("docs/how-to/*.md"))}
 
 
-def steps(text):
-    """Each block of commands, with the lines that it has to print."""
-    found = []
-    for token in MarkdownIt().parse(text):
-        if token.info == "sh":
-            found.append((token.content, []))
-        elif token.info == "text":
-            found[-1][1].extend(filter(None, token.content.splitlines()))
-    return found
+@pytest.mark.parametrize("name", HOW_TOS)
+def test_a_how_to_without_the_workflow(name, tmp_path, tmp_path_factory):
+    save_files(HOW_TOS[name], tmp_path)
+    quick = [step for step in steps(HOW_TOS[name]) if "gpu-evidence run" not in step[0]]
+    assert quick
+    follow(quick, tmp_path, command_on_path(tmp_path_factory.mktemp("bin")))
 
 
-def serve(commands, folder, env):
-    """Does not end by itself, so it is stopped once it has served the report and the page."""
-    start = ["sh", "-ec", f"exec {commands}"]
-    env = os.environ | support.ENVIRONMENT | env
-    with subprocess.Popen(start, cwd=folder, env=env, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            output = server.stdout.readline()
-            address = re.search(r"http://127\.0\.0\.1:\d+/", output)[0]
-            with urlopen(address) as report, urlopen(f"{address}pages/poly/") as page:
-                assert b"pages/poly/" in report.read()
-                assert b"Horner" in page.read()
-        finally:
-            server.terminate()
-    return output
-
-
-def follow(chosen, folder, env):
-    for commands, expected in chosen:
-        if commands.startswith("gpu-evidence serve"):
-            output = serve(commands, folder, env)
-        else:
-            output = support.expect(support.call("sh", "-ec", commands, cwd=folder, env=env), 0)
-        for line in expected:
-            pattern = ".*".join(map(re.escape, line.split("...")))
-            assert re.search(f"^{pattern}$", output, re.MULTILINE), f"{line}\nnot in\n{output}"
+@pytest.mark.slow
+def test_the_sweep_is_timed_and_ranked(tmp_path, tmp_path_factory):
+    save_files(HOW_TOS["sweep"], tmp_path)
+    follow(steps(HOW_TOS["sweep"]), tmp_path, command_on_path(tmp_path_factory.mktemp("bin")))
+    summary = support.read(support.run_folder(tmp_path, "wgpu", "squares") / "summary.json")
+    assert [len(ranking["rows"]) for ranking in summary["rankings"]] == [3, 3]
 
 
 def test_the_tutorial_after_its_installation(tmp_path, tmp_path_factory):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 import urllib.request
+from contextlib import ExitStack
 
 import pytest
 
@@ -89,11 +90,14 @@ def test_every_control_changes_what_is_shown_beside_it(host, open_page, name):
 
 
 def test_firefox_opens_the_report_and_runs_a_page(host, tmp_path):
-    variables = conda_environment(
-        tmp_path / "firefox", "-c", "conda-forge", "firefox", "geckodriver"
-    )
+    packages = "firefox", "geckodriver", "gtk3", "alsa-lib"
+    variables = conda_environment(tmp_path / "firefox", "-c", "conda-forge", *packages)
+    variables["LD_LIBRARY_PATH"] = str(tmp_path / "firefox/lib")
     command = ["geckodriver", "--port", "0", "--websocket-port", "0"]
-    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as driver:
+    with ExitStack() as stack:
+        driver = subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE)
+        stack.enter_context(driver)
+        stack.callback(driver.terminate)
         address = driver.stdout.readline().split()[-1].decode()
 
         def ask(path, method="POST", **body):
@@ -120,14 +124,11 @@ def test_firefox_opens_the_report_and_runs_a_page(host, tmp_path):
         }
         started = ask("session", capabilities={"alwaysMatch": {"moz:firefoxOptions": options}})
         session = f"session/{started['sessionId']}"
-        try:
-            ask(f"{session}/url", url=f"{host}/")
-            assert "gpu-evidence verify" in until("document.body.innerText")
-            assert until("[...document.images].some((image) => image.naturalWidth)")
-            ask(f"{session}/url", url=f"{host}/pages/spring/")
-            until("document.body.dataset.state == 'idle'")
-            until("document.querySelector('#run button').click() ?? true")
-            assert until("document.querySelector('.verdict p')?.innerText").startswith("Pass")
-        finally:
-            ask(session, "DELETE")
-            driver.terminate()
+        stack.callback(ask, session, "DELETE")
+        ask(f"{session}/url", url=f"{host}/")
+        assert "gpu-evidence verify" in until("document.body.innerText")
+        assert until("[...document.images].some((image) => image.naturalWidth)")
+        ask(f"{session}/url", url=f"{host}/pages/spring/")
+        until("document.body.dataset.state == 'idle'")
+        until("document.querySelector('#run button').click() ?? true")
+        assert until("document.querySelector('.verdict p')?.innerText").startswith("Pass")

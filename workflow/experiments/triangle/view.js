@@ -9,7 +9,6 @@ export default function (page) {
       order.map((channel) => data[4 * (y * width + x) + channel]).join(", "),
     ]);
     pixels.show(["pixel", "RGBA"], rows);
-    page.log(`Drew and read back: ${rows.map((row) => row.join(" is ")).join("; ")}.`);
   }
 
   const always = { needsDevice: false };

@@ -26,7 +26,7 @@ BUGS = {
     "materials": ("ratio * cos_i - sqrt", "ratio * cos_i + sqrt"),
     "path_tracer": ("material.values * (cos_i * INVERSE_PI)", "material.values * INVERSE_PI"),
     "raster": ("vec4f(position, 1.0), uv)", "vec4f(position, 1.0), uv.yx)"),
-    "scheduling": ("ray.throughput * sky(", "sky("),
+    "scheduling": ("ray.throughput * sky(", "vec3f(1.0) * sky("),
     "skinning": ("slot.weights.x * (", "slot.weights.y * ("),
     "spring": ("(job, state.x, state.y)", "(job, state.x, state.x)"),
     "triangle": ("position.y, 0.5, 1.0)", "position.y, 0.5, 1.1)"),

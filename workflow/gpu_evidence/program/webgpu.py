@@ -1,7 +1,5 @@
 """Constants from the WebGPU specification."""
 
-import re
-
 BUFFER_USAGES = {
     "COPY_SRC": 4,
     "COPY_DST": 8,
@@ -77,13 +75,3 @@ DEFAULT_ALIGNMENTS = {
     "minUniformBufferOffsetAlignment": 256,
     "minStorageBufferOffsetAlignment": 256,
 }
-
-_PLAIN_FORMAT = re.compile(r"(r|rg|rgba|bgra|depth)(8|16|32)(unorm|uint|snorm|sint|float)(-srgb)?")
-_NUMBER = {"unorm": "uint", "uint": "uint", "snorm": "int", "sint": "int", "float": "float"}
-
-
-def texel_layout(format: str) -> tuple[str, int]:
-    """NumPy's type and the number of channels."""
-    if not (match := _PLAIN_FORMAT.fullmatch(format)):
-        raise ValueError(f"the format {format!r} is packed or compressed and has no array form")
-    return _NUMBER[match[3]] + match[2], 1 if match[1] == "depth" else len(match[1])

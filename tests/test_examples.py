@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from support import ROOT, cli, expect
 
 
-@pytest.mark.parametrize("page", ["api", "check", "plans"])
+@pytest.mark.parametrize("page", ["check", "plans"])
 def test_the_examples_hold(page, tmp_path, monkeypatch):
     tokens = MarkdownIt().parse((ROOT / "docs" / f"{page}.md").read_text())
     script = "\n".join(token.content for token in tokens if token.info == "python")

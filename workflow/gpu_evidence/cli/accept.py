@@ -33,7 +33,7 @@ def accept(
     scale: ge.Scale = "quick",
     deadline: float = DEADLINE,
 ) -> int:
-    """Take the pictures that a page draws now as its baseline on this adapter.
+    """Keep the pictures that a page draws now as its baseline, which later runs have to match.
 
     Parameters
     ----------
@@ -42,13 +42,14 @@ def accept(
     source
         The folder of experiments that holds it.
     target
-        Take this target's pictures from the evidence, as for a GPU elsewhere. May be repeated.
+        Take the pictures of a stored run, such as chrome-nvidia-h100, in place of visiting the
+        page. May be repeated.
     evidence
-        The evidence that holds those targets.
+        The evidence folder that holds those runs.
     adapter
-        hardware, software, or part of an adapter's name.
+        The WebGPU adapter to use: hardware, software, or part of its name.
     scale
-        The scale that the reference is given.
+        The size to run the experiment at: quick for any machine, full for a real GPU.
     deadline
         Seconds after which a browser that has not finished is stopped.
     """

@@ -26,22 +26,23 @@ def check(
     scale: Literal["quick", "full"] = "quick",
     deadline: float = 60,
 ) -> int:
-    """Give one experiment's verdict, with no workflow and nothing published or timed.
+    """Say at once whether one experiment passes. Nothing is timed or saved.
 
     Parameters
     ----------
     path
         The experiment's folder.
     case
-        Play and judge only this case. May be repeated.
+        Run and judge only this case of the plan. May be repeated.
     backend
-        Use this backend in place of the usual ones. May be repeated.
+        Use chrome, wgpu, strict, cpu or peers in place of the default, which is wgpu and strict.
+        May be repeated.
     watch
         Check again whenever one of its files is saved, until Ctrl-C.
     adapter
-        hardware, software, or part of an adapter's name.
+        The WebGPU adapter to use: hardware, software, or part of its name.
     scale
-        The scale that the reference is given.
+        The size to run the experiment at: quick for any machine, full for a real GPU.
     deadline
         Seconds after which a backend that has not finished is stopped.
     """

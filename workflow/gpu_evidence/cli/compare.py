@@ -31,7 +31,8 @@ def compare(
     Parameters
     ----------
     a
-        An evidence folder, a target's folder, or a target's name.
+        An evidence folder, or one target of it (a backend on an adapter), by its folder or by a
+        name such as chrome-swiftshader.
     b
         Another of the same kind.
     evidence

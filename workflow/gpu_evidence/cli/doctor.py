@@ -15,7 +15,7 @@ def doctor(*, browser: str = "") -> int:
     Parameters
     ----------
     browser
-        The browser to try, as in the setting of that name.
+        The path of a Chrome or Chromium to try, in place of the one that is found.
     """
     print(f"gpu-evidence {__version__}, Python {sys.version.split()[0]}")
     try:

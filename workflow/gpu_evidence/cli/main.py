@@ -1,4 +1,4 @@
-"""Exit 0: all holds. 1: something failed. 2: bad input or set-up."""
+"""The exit code is 0 if everything holds, 1 if a check failed, and 2 for bad input or set-up."""
 
 import io
 import sys

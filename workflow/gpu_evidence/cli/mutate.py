@@ -42,13 +42,14 @@ def mutate(
     file
         Mutate only the file of this name. May be repeated.
     sample
-        Try only so many mutants, chosen at random.
+        Try only this many of the changed shaders (mutants), chosen at random.
     seed
-        Chooses the sample.
+        The seed for that random choice.
     jobs
         How many mutants are tried at once. By default one for each core, up to 8.
     adapter
-        hardware, software, or part of an adapter's name. An endless loop may freeze a real GPU.
+        The WebGPU adapter to use: hardware, software, or part of its name. A mutant may loop for
+        ever, which can freeze a real GPU.
     verbose
         List every mutant, with what became of it.
     """

@@ -5,12 +5,12 @@ from ..experiment.folder import check_name, files_under
 
 
 def new(name: str, /, *, page: str = "", root: Path | None = None) -> int:
-    """Write a small working experiment, with a check, a control and a timing, into NAME/.
+    """Write a small working experiment, with a check, a planted bug and a timing, into NAME/.
 
     Parameters
     ----------
     name
-        Letters, digits, _ and -.
+        The new folder's name, of letters, digits, _ and -.
     page
         Write it around this existing HTML file instead, which may be followed by a ?query.
     root

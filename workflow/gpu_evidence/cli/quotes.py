@@ -8,14 +8,16 @@ from ..report.verdicts import printable
 
 
 def quotes(*documents: Path, write: bool = False) -> int:
-    """Check the figures that Markdown files quote. Exits 1 if one is stale or has no passing run.
+    """Check the numbers that Markdown files quote from the evidence.
+
+    Exits 1 if one differs from the evidence, or has no passing run behind it.
 
     Parameters
     ----------
     documents
-        By default, those in this folder and under docs/ that quote a figure.
+        The files to check. By default, those in this folder and under docs/ that quote a number.
     write
-        Fill in stale figures, as a run does.
+        Correct the numbers that differ, as a run does.
     """
     chosen, problems, stored = documents or find_documents(), [], cache(open_evidence)
     if not chosen:

@@ -11,7 +11,7 @@ _FILE_OPTIONS = ("--profile", "--configfile", "--configfiles")
 
 
 def run(*snakemake_arguments: str) -> int:
-    """Run the workflow in this folder. All arguments go to Snakemake."""
+    """Measure and judge the experiments, and write evidence/. All arguments go to Snakemake."""
     from snakemake.cli import main
 
     from ..pipeline.console import Console, drop_greeting

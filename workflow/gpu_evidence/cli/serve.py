@@ -28,7 +28,7 @@ _NO_JUDGE = (
 
 
 def serve(evidence: Path = EVIDENCE, *, source: Path | None = None, port: int = 0) -> int:
-    """Serve the evidence on loopback, and judge the runs that its pages make. Nothing is stored.
+    """Serve the report on this machine, and judge the runs of its live pages. Nothing is stored.
 
     Parameters
     ----------

@@ -20,24 +20,25 @@ def import_(
     replace: bool = False,
     deadline: float = DEADLINE,
 ) -> int:
-    """Judge someone else's runs again, and add them to the evidence as targets.
+    """Add runs from another machine or browser to the evidence, after judging them again here.
 
     Parameters
     ----------
     path
-        A downloaded record, or evidence as a folder or a zip, tar, tar.gz or tar.xz archive.
+        A record downloaded from a live page, or evidence as a folder or a zip, tar, tar.gz or
+        tar.xz archive.
     evidence
         The evidence to add to.
     source
         The folder of experiments to judge with, in place of the bundled ones.
     target
-        Take only this target. May be repeated.
+        Take only the runs of this target, such as chrome-nvidia-h100. May be repeated.
     label
         A new label for the runs, which becomes part of the target's name.
     replace
         Replace runs that are already there.
     deadline
-        Seconds for one reference or judge.
+        Seconds after which a reference or a judge is stopped.
     """
     read_settings({"label": label, "deadline": deadline})
     found = find_experiments(source or BUNDLED_EXPERIMENTS)
@@ -58,11 +59,11 @@ def remove(
     Parameters
     ----------
     target
-        The name of a folder under runs/.
+        A backend on an adapter, named as its folder under runs/ is, such as chrome-swiftshader.
     experiment
-        Only this experiment's run; without a target, all of this experiment.
+        Remove only this experiment's run. Without a target, remove the whole experiment.
     evidence
-        The evidence to take it from.
+        The evidence folder.
     """
     if target is None and experiment is None:
         raise SetupError("name a target, or an experiment with --experiment")

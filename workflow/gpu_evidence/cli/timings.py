@@ -40,7 +40,7 @@ def timings(
     decimal: Literal[".", ","] | None = None,
     margin: str = "1%",
 ) -> int:
-    """Judge the times in a table or in a benchmark's JSON: each variant against the first.
+    """Say which variant is faster, from times in a table or in a benchmark's JSON.
 
     Parameters
     ----------
@@ -53,9 +53,9 @@ def timings(
     rankings
         Rank even two variants. With --json, print the rankings in place of the timings.
     first
-        The variant that the others are held against: its column, or its name.
+        The variant that the others are compared with: its column, or its name.
     second
-        The only variant to hold against the first.
+        Compare only this variant with the first.
     variant
         The column that names each row's variant.
     time
@@ -65,7 +65,8 @@ def timings(
     rates
         Judge columns of rates, such as fps or GB/s, where more is faster.
     condition
-        A column that names the condition; may be repeated. Conditions are never pooled.
+        A column, such as an input size, whose values are each judged by themselves. May be
+        repeated.
     pair
         The column that numbers the pairs.
     unpaired
@@ -77,7 +78,7 @@ def timings(
     decimal
         The decimal mark, where the file leaves it open.
     margin
-        How far from 1 a winner's whole interval has to be.
+        The least difference that counts: a winner's whole interval has to lie beyond it.
     """
     share = percentage("--margin", margin)
     if not 0 < share < 1:

@@ -17,7 +17,7 @@ def verify(
     hashes_only: bool = False,
     deadline: float = DEADLINE,
 ) -> int:
-    """Check every hash, and judge every saved record again. Needs no GPU and no browser.
+    """Check every hash, and judge every stored run again. Needs no GPU and no browser.
 
     Parameters
     ----------
@@ -26,9 +26,9 @@ def verify(
     source
         The folder of experiments to judge with, in place of the bundled ones.
     hashes_only
-        Do not judge again.
+        Check the hashes, and do not judge again.
     deadline
-        Seconds for one judge.
+        Seconds after which a judge is stopped.
     """
     found = {} if hashes_only else find_experiments(source or BUNDLED_EXPERIMENTS)
     seconds, sums = read_settings({"deadline": deadline}).deadline, read_index(directory)

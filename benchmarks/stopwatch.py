@@ -10,8 +10,6 @@ from statistics import median
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
-SNAKEMAKE = (sys.executable, "-m", "snakemake", "--cores", "4")
-WORKFLOW = (*SNAKEMAKE, "--snakefile", ROOT / "Snakefile")
 CLI = (sys.executable, "-m", "gpu_evidence")
 
 
@@ -21,13 +19,14 @@ class Cost(NamedTuple):
     """Of the largest single process."""
 
 
-def cost(cwd: Path, *command: object) -> Cost:
+def cost(cwd: Path, *command: object, codes: tuple[int, ...] = (0,)) -> Cost:
+    """`codes` are the exit codes of a run that worked."""
     start = time.perf_counter()
     words = [str(word) for word in command]
     process = subprocess.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in codes:
         raise SystemExit(f"failed in {cwd}: {' '.join(words)}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 

@@ -5,7 +5,7 @@ import sys
 
 from .. import __version__
 from ..errors import SetupError
-from ..garbage import collect_rarely
+from ..memory import tune_memory
 from ..report.verdicts import printable
 
 _COMMANDS = {
@@ -27,7 +27,7 @@ _COMMANDS = {
 
 
 def main() -> None:
-    collect_rarely()
+    tune_memory()
     # Users' names may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

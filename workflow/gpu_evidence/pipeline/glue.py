@@ -11,7 +11,7 @@ from typing import Any
 from ..backends.table import BACKENDS, SELECTABLE
 from ..errors import SetupError
 from ..experiment.folder import find_experiments, select
-from ..garbage import collect_rarely
+from ..memory import tune_memory
 from ..paths import BUILD
 from .builds import runs_alone
 from .job import SCRIPT
@@ -29,7 +29,7 @@ class Run:
     def __init__(self, workflow: Any, config: Mapping[str, object], *, is_module: bool) -> None:
         self._workflow, self._held = workflow, ExitStack()
         if not is_module:
-            collect_rarely()
+            tune_memory()
         self._summaries: dict[tuple[str, ...], list[str]] = {}
         with _as_message():
             if is_module:

@@ -15,7 +15,7 @@ from ..errors import SetupError
 from ..evidence.documents import write_json
 from ..evidence.hashes import file_hash, files_in, write_sums
 from ..experiment.folder import ExperimentFolder
-from ..garbage import collect_rarely
+from ..memory import tune_memory
 from ..paths import BUILD
 from .builds import MANIFEST, REFERENCE
 from .settings import Settings
@@ -32,7 +32,7 @@ _IMPORTS = {
 
 
 def main(packed_settings: str, stage: str, log: str, *arguments: str) -> int:
-    collect_rarely()
+    tune_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     settings, title = Settings.unpack(packed_settings), stage
     try:

@@ -4,6 +4,7 @@ Imports take longer than most jobs do. The server runs no experiment's code and 
 a job still starts clean. Only Linux forks safely; elsewhere, and on a cluster, a job starts afresh.
 """
 
+import atexit
 import gc
 import importlib
 import marshal
@@ -66,7 +67,7 @@ def serve(descriptor: int, parent: int, count: int) -> int:
             listener.close()
             _fork_and_report(client)
             _become_job(streams, arguments, folder, environment)
-            return job.main(*arguments)
+            return _run_job(arguments)
         client.close()
         for stream in streams:
             os.close(stream)
@@ -124,3 +125,17 @@ def _become_job(
     os.environ.update(environment)
     sys.argv[1:] = arguments
     gc.enable()
+
+
+def _run_job(arguments: list[str]) -> int:
+    """It ends after its own exit handlers. Taking the modules apart would copy all their memory."""
+    code = 1
+
+    @atexit.register
+    def leave() -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+
+    code = job.main(*arguments)
+    return code

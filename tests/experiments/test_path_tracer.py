@@ -1,3 +1,4 @@
+import shutil
 import sys
 from dataclasses import replace
 
@@ -32,7 +33,9 @@ def test_every_backend_passes_and_catches_every_bug(summaries_of):
         assert summary["answer"].startswith("In 2 of 2 scenes both schedules")
 
 
-def test_mitsuba_renders_the_same_images(tmp_path):
+def test_mitsuba_renders_the_same_images(evidence_of, tmp_path):
+    # The reference need not be computed again.
+    shutil.copytree(evidence_of("path_tracer").parent / ".gpu-evidence", tmp_path / ".gpu-evidence")
     run = support.snakemake(
         tmp_path, experiments="path_tracer", backends="peers", adapter="software"
     )

@@ -20,10 +20,10 @@ INTRODUCTION = """\
 # API reference
 
 These are all the names in `import gpu_evidence.api as ge`. [Writing an experiment](api.md) shows
-how they fit together. Three arguments mean the same wherever they appear:
+how they fit together. Three arguments appear in many of them:
 
-- `reason` says why a check's limit is right, and the report shows it beside the check.
-- `label` names a resource in error messages, and for the live page's `view.js`.
+- A check's `reason` says why its limit is right, and the report shows it beside the check.
+- A resource's `label` names it in error messages, and for the live page's `view.js`.
 - `descriptor` holds [fields of WebGPU's own descriptor](plans.md#any-other-field) that have no
   argument here.
 """

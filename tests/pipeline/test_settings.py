@@ -7,7 +7,7 @@ import pytest
 
 from gpu_evidence.backends.machine import gpu_device_files
 from gpu_evidence.errors import SetupError
-from gpu_evidence.pipeline.settings import read_settings
+from gpu_evidence.pipeline.settings import Settings, read_settings
 from support import cli, expect, read, run_folder, run_here, snakemake, snapshot
 
 
@@ -96,3 +96,8 @@ def test_the_workflow_passes_snakemakes_lint(tmp_path):
 def test_doctor_reports_what_it_finds_and_what_is_missing(tmp_path):
     expect(cli(tmp_path, "doctor"), 0, "chrome: ", "wgpu: ", "timestamps: yes")
     expect(cli(tmp_path, "doctor", "--browser", "/bin/false"), 2, "MISSING", "playwright install")
+
+
+def test_the_help_of_run_lists_the_settings(tmp_path):
+    names = (f"\n  {name} " for name in Settings.__struct_fields__)
+    expect(cli(tmp_path, "run", "--help"), 0, "Usage: gpu-evidence run", *names)

@@ -166,7 +166,7 @@ class CaptureCall(Located):
 class CaptureBuffer(Located):
     """Reads the buffer with this label straight from the GPU, as `run["page"][name]`.
 
-    It may be in any frame or dedicated worker. If several have the label, `index` chooses by age,
+    It may be in any iframe or dedicated worker. If several have the label, `index` chooses by age,
     and -1 is the newest. Destroyed ones do not count.
     """
 

@@ -8,10 +8,24 @@ from ..errors import SetupError
 from ..paths import PROFILES, PROJECT
 
 _FILE_OPTIONS = ("--profile", "--configfile", "--configfiles")
+_HELP = """\
+Usage: gpu-evidence run [EXPERIMENT ...] [--config SETTING=VALUE ...]
+
+{about}
+`snakemake --help` lists its options, such as --cores, --dry-run and --forceall.
+
+Settings:
+{settings}
+
+To run the experiments in this folder on a real GPU:
+  gpu-evidence run --config source=. adapter=hardware"""
 
 
 def run(*snakemake_arguments: str) -> int:
     """Measure and judge the experiments, and write evidence/. All arguments go to Snakemake."""
+    if snakemake_arguments in (("-h",), ("--help",)):
+        print(_help())
+        return 0
     from snakemake.cli import main
 
     from ..pipeline.console import Console, drop_greeting
@@ -33,6 +47,14 @@ def run(*snakemake_arguments: str) -> int:
                 # Snakemake has one code for a failed check and for an error.
                 return 1 if Console.latest and Console.latest.has_verdict else 2
     return 0
+
+
+def _help() -> str:
+    from ..pipeline.settings import config_schema
+
+    settings = config_schema()["properties"].items()
+    lines = (f"  {name:<13}{about['description']}" for name, about in settings)
+    return _HELP.format(about=run.__doc__, settings="\n".join(lines))
 
 
 def _prepared(arguments: Sequence[str], scratch: Path) -> Iterator[str]:

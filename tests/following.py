@@ -32,12 +32,17 @@ def serve(commands, folder, env):
         try:
             output = server.stdout.readline()
             address = re.search(r"http://127\.0\.0\.1:\d+/", output)[0]
-            with urlopen(address) as report, urlopen(f"{address}pages/poly/") as page:
-                assert b"pages/poly/" in report.read()
-                assert b"Horner" in page.read()
+            assert b"report/poly.html" in fetch(address)
+            assert b"pages/poly/" in fetch(f"{address}report/poly.html")
+            assert b"Horner" in fetch(f"{address}pages/poly/")
         finally:
             server.terminate()
     return output
+
+
+def fetch(address):
+    with urlopen(address) as response:
+        return response.read()
 
 
 def follow(chosen, folder, env):

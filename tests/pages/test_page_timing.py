@@ -108,6 +108,53 @@ def test_frames_in_a_worker_get_a_verdict(browser):
     assert seen.case.timed["p"].blocks == [1] * 8
 
 
+SHRINKING = f"""{DEVICE}
+const code = `@group(0) @binding(0) var<storage, read_write> data: array<vec2u>;
+@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{
+  var x = id.x;
+  for (var turn = 0u; turn < data[id.x].x; turn++) {{ x = x * x + 1; }}
+  data[id.x] = vec2u(1, 1 + u32(x == 0xdeadbeef));
+}}`;
+const compute = {{module: device.createShaderModule({{code}})}};
+const pipeline = device.createComputePipeline({{layout: "auto", compute}});
+const size = 8 * 1024, staging = device.createBuffer({{size, usage: 1 | 8}});
+window.input = () => new Uint32Array(size / 4).fill(20000);
+window.upload = (values) => {{
+  const buffer = device.createBuffer({{size, usage: 128 | 4 | 8}});
+  device.queue.writeBuffer(buffer, 0, values);
+  return buffer;
+}};
+window.shrink = async (buffer) => {{
+  const encoder = device.createCommandEncoder(), pass = encoder.beginComputePass();
+  const entries = [{{binding: 0, resource: {{buffer}}}}];
+  pass.setPipeline(pipeline);
+  pass.setBindGroup(0, device.createBindGroup({{layout: pipeline.getBindGroupLayout(0), entries}}));
+  pass.dispatchWorkgroups(16);
+  pass.end();
+  encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
+  device.queue.submit([encoder.finish()]);
+  await staging.mapAsync(1);
+  const values = new Uint32Array(staging.getMappedRange()).slice();
+  staging.unmap();
+  return values;
+}};
+Object.assign(window, {{values: input(), buffer: upload(input())}});"""
+
+
+@pytest.mark.slow
+def test_a_call_that_works_on_its_own_output_gets_no_verdict(browser):
+    variants = {
+        "afresh": "shrink(upload(input()))",
+        "in a buffer": "shrink(buffer)",
+        "in an array": "values = await shrink(upload(values))",
+    }
+    measured = compare(browser, SHRINKING, [ge.CompareCalls("c", variants)], timed=True)
+    comparison = comparison_of(*measured, "c")
+    assert list(comparison.excluded) == ["in a buffer", "in an array"]
+    for timing in comparison.timings():
+        assert "do less work than the first" in timing.reason
+
+
 @pytest.mark.slow
 def test_an_adapter_without_timestamps_gets_no_verdict(browser):
     hide = "GPUSupportedFeatures.prototype.has = () => false;"

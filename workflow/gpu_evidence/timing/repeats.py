@@ -37,11 +37,20 @@ def unequal_repeats(
         if _differ(fresh, used, Method((timed.margin or 0.01) * share, step_ns)):
             way = "less" if np.median(used) < np.median(fresh) else "more"
             reasons[variant.name] = (
-                f"later repeats of {variant.name} do {way} work than the first, because they read "
-                f"what it left in {timed.carried[variant.name]}. Restore that in the variant's "
-                "`reset`, by a Copy from an untouched buffer or by a Clear"
+                f"later repeats of {variant.name} do {way} work than the first, because they "
+                + _cause_and_cure(timed.carried.get(variant.name))
             )
     return reasons
+
+
+def _cause_and_cure(carried: str | None) -> str:
+    """Nothing is known to be carried by a page's call."""
+    if carried is None:
+        return "find other values in their storage buffers. Let each call start from the same input"
+    return (
+        f"read what it left in {carried}. Restore that in the variant's "
+        "`reset`, by a Copy from an untouched buffer or by a Clear"
+    )
 
 
 def _differ(fresh: Times, used: Times, method: Method) -> bool:

@@ -15,9 +15,10 @@ from ...api.page_comparisons import RESULT, PageComparison
 from ...evidence.record import FAILURE_SCREENSHOT, GpuError, Timed, TimedVariant
 from ...paths import LIBRARY
 from ...timing.protocol import Pace, comparison_paces, most_repeats
-from ...timing.samples import FIRST_STAMP
+from ...timing.samples import FIRST_STAMP, probes_name
 from ...timing.sampling import calibrate, take_samples
 from .inputs import Stopped
+from .probing import probe_call
 from .stopwatch import time_batch
 from .tab import Tab, Visit, opened
 
@@ -68,7 +69,7 @@ class _Arms:
     before: Sequence[ge.PageStep]
     name_file: Callable[[str], str]
     stack: ExitStack
-    open_tab: Callable[[ge.Walkthrough], AbstractContextManager[Tab]]
+    open_tab: Callable[..., AbstractContextManager[Tab]]
 
     def __post_init__(self) -> None:
         self._names = list(self.step.variants)
@@ -88,6 +89,8 @@ class _Arms:
             self._repeats = calibrate(self, pace, 1, most_repeats(self._passes), on_cpu=False)
         table, warmups = take_samples(self, pace, self._repeats)
         self._unload()
+        if timed and table.shape[1] > FIRST_STAMP and self._call(0):
+            self._probe()
         variants = [
             TimedVariant(name, spans=max(spans, 1))
             for name, spans in zip(self._names, self._spans, strict=True)
@@ -124,6 +127,21 @@ class _Arms:
             del tab.walker.captures[RESULT]
         self._keep_captures(variant)
 
+    def _probe(self) -> None:
+        """On loads of their own, since a probe changes what the page computes."""
+        rows = []
+        for arm in self.legal:
+            self._open(arm, probe=True)
+            with self._using(arm) as tab:
+                self._take_steps_before(arm)
+                call, first_call = self._call(arm), partial(self._first_call, arm)
+                assert call
+                rows += probe_call(tab, arm, call, first_call, self._repeats)
+            self._tabs.clear()
+            self.stack.close()
+        if rows:
+            self.seen.captures[probes_name(self.step.name)] = np.array(rows, np.uint64)
+
     def _pace(self, *, short: bool) -> Pace:
         step = self.step
         full, brief = comparison_paces(self.count, step.rounds, step.margin, step.name)
@@ -142,21 +160,30 @@ class _Arms:
     def _load(self, arms: Sequence[int], *, first: bool) -> None:
         """All are opened before any is waited for, so that they start side by side."""
         for arm in arms:
-            entry = self.walkthrough.entry_of(self.step, self._names[arm])
-            whole = [*self.before, *self._reads(arm)]
-            variant = dataclasses.replace(self.walkthrough, entry=entry, steps=whole)
-            self._tabs[arm] = self.stack.enter_context(self.open_tab(variant))
+            self._open(arm)
         for arm in arms:
             with self._using(arm) as tab:
-                later = self._reads(arm)
-                for index, step in enumerate(self.before):
-                    tab.walker.take(step, [*self.before[index + 1 :], *later])
-                if call := self._call(arm):
-                    # This waits until the page has defined what is called.
-                    tab.walker.take(ge.CaptureCall(RESULT, f"void await ({call}\n)"), later)
+                self._take_steps_before(arm)
+                if self._call(arm):
+                    self._first_call(arm)
                 tab.walker.finish()
-            if first and not call:
+            if first and not self._call(arm):
                 self._keep_captures(arm)
+
+    def _open(self, arm: int, **options: object) -> None:
+        entry = self.walkthrough.entry_of(self.step, self._names[arm])
+        whole = [*self.before, *self._reads(arm)]
+        variant = dataclasses.replace(self.walkthrough, entry=entry, steps=whole)
+        self._tabs[arm] = self.stack.enter_context(self.open_tab(variant, **options))
+
+    def _take_steps_before(self, arm: int) -> None:
+        for index, step in enumerate(self.before):
+            self._tabs[arm].walker.take(step, [*self.before[index + 1 :], *self._reads(arm)])
+
+    def _first_call(self, arm: int) -> None:
+        """This waits until the page has defined what is called."""
+        step = ge.CaptureCall(RESULT, f"void await ({self._call(arm)}\n)")
+        self._tabs[arm].walker.take(step, self._reads(arm))
 
     def _unload(self) -> None:
         for arm in self._tabs:

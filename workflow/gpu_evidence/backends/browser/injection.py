@@ -21,6 +21,7 @@ _EVERYWHERE = [
     "pending.js",
     "clock.js",
     "stopwatch.js",
+    "probe.js",
 ]
 _RECORDER = ["recorder_tape.js", "recorder_idl.js", "recorder.js"]
 # What has to stay at the top of a script. It is written for Python and JavaScript alike.

@@ -24,7 +24,7 @@ SCRIPT = str(Path(__file__).with_name("start_job.py"))
 FAILED = "Some checks failed."
 """The last line of a log whose job published a verdict other than a pass."""
 _IMPORTS = {
-    "reference": (".evidence.building", ".wgsl.parser", "wgpu"),
+    "reference": (".evidence.building", ".wgsl.parser", "markdown_it", "wgpu"),
     "measure": (".backends.supervisor", ".backends.worker", ".evidence.download", "psutil"),
     "judge": (".evidence.judging", ".judge.drawing", "PIL.PngImagePlugin"),
     "publish": (),

@@ -1,5 +1,6 @@
 """`arrays.npz`: plain numbers, the same bytes for the same values, safe to take from strangers."""
 
+import io
 import math
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..deflating import deflate_level
 from ..errors import SetupError
 
 LARGEST_UNPACKED_BYTES = 512 << 20
@@ -22,12 +24,12 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     _check_size(len(arrays), sum(array.nbytes + 128 for array in arrays.values()), path.name)
     with zipfile.ZipFile(path, "w") as archive:
         for name in sorted(arrays):
+            member = io.BytesIO()
+            array = np.require(arrays[name], requirements=_memory_order(arrays[name]))
+            np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
             # A bare ZipInfo carries a fixed date.
-            entry = zipfile.ZipInfo(f"{name}.npy")
-            entry.compress_type = zipfile.ZIP_DEFLATED
-            with archive.open(entry, "w") as member:
-                array = np.require(arrays[name], requirements=_memory_order(arrays[name]))
-                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+            entry, level = zipfile.ZipInfo(f"{name}.npy"), deflate_level(array.nbytes)
+            archive.writestr(entry, member.getbuffer(), zipfile.ZIP_DEFLATED, level)
 
 
 def read_arrays(path: Path) -> Arrays:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import replace
 
+from ..deflating import deflate_level
 from .schema import Program
 
 PROGRAM, DATA = "program.bin", "data.bin"
@@ -17,7 +18,7 @@ def program_files(program: Program) -> dict[str, bytes]:
     del document["data"]
     return {
         PROGRAM: zlib.compress(msgspec.json.encode(document, order="sorted")),
-        DATA: zlib.compress(program.data),
+        DATA: zlib.compress(program.data, deflate_level(len(program.data))),
     }
 
 

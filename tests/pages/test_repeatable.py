@@ -138,6 +138,27 @@ def test_canvases_are_read_after_they_were_presented_and_from_a_worker(browser):
     assert failures(page["near"], page["near"]) == ["near draws something"]
 
 
+def test_a_canvas_that_has_lost_its_picture_is_captured_blank(browser):
+    afterwards = {
+        "kept": "",
+        "resized": "resized.height = 1",
+        "configured": "painter(configured)",
+        "unconfigured": 'unconfigured.getContext("webgpu").unconfigure()',
+        "skipped": 'skipped.getContext("webgpu").getCurrentTexture()',
+    }
+    script = f"""{PAINTER} const detached = new OffscreenCanvas(1, 1);
+    for (const canvas of [...document.querySelectorAll("canvas"), detached]) {{
+      (await painter(canvas))(1, 1, 1, 1);
+    }}
+    setTimeout(() => {{ detached.width = 2; {";".join(afterwards.values())} }}, 40);
+    requestAnimationFrame(() => {{}});"""
+    body = "".join(f"<canvas id={name} width=1 height=1></canvas>" for name in afterwards)
+    steps = [ge.Frames(4), ge.CaptureCanvas("detached", "OffscreenCanvas")]
+    steps += [ge.CaptureCanvas(name, f"#{name}") for name in afterwards]
+    page = run_of(walk(browser, script, steps, body=body))["page"]
+    assert [name for name in ["detached", *afterwards] if page[name].any()] == ["detached", "kept"]
+
+
 def walked(seen, picture):
     case = type(seen.case)("page", read_from_gpu=["near"])
     return type(seen)(case, {"near": picture}, seen.adapters, False)

@@ -158,6 +158,17 @@ def test_a_mistake_is_named_and_nothing_is_written(tmp_path, monkeypatch, page, 
     assert not (tmp_path / "demo").exists()
 
 
+@pytest.mark.slow
+def test_a_picture_that_comes_late_on_a_detached_canvas_is_found(tmp_path):
+    script = DRAWS.replace('document.querySelector("canvas")', "new OffscreenCanvas(8, 8)")
+    wait = f"{WORK} await new Promise((resolve) => setTimeout(resolve, 1000));"
+    write_app(tmp_path, script.replace("const format", f"{wait} const format"))
+    expect(cli(tmp_path, "new", "late", "--page", "app/my demo", "--root", "app"), 0)
+    steps = '[ge.Frames(100), ge.CaptureCanvas("canvas", "OffscreenCanvas")]'
+    assert steps in (tmp_path / "late/experiment.py").read_text()
+    expect(cli(tmp_path, "check", "late"), 0)
+
+
 def test_a_root_that_is_too_deep_is_corrected(tmp_path):
     write_app(tmp_path, DRAWS)
     expect(cli(tmp_path, "new", "demo", "--page", "app/my demo"), 2, "Add --root app")

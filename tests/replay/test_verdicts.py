@@ -135,22 +135,58 @@ def test_two_adapters_share_a_driver_only_through_the_same_gpu_and_interface():
     assert not is_same_driver(Adapter("SwiftShader", True), Adapter("llvmpipe", True))
 
 
-@pytest.mark.parametrize(
-    ("statement", "same_calls", "verdict"),
-    [
-        ("let place = atomicAdd(&count, 1);", True, "pass"),
-        ("let place = atomicAdd(&count, 1);", False, "fail"),
-        ("atomicAdd(&count, 1); // place = atomicAdd(&count, 1)", True, "fail"),
-    ],
+COUNTS = (
+    DEVICE
+    + """
+const code = `@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+var<workgroup> count: atomic<u32>;
+@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) n: u32) { BODY }`;
+const bodies = {
+  used: "out[n] = atomicAdd(&count, 1);",
+  dropped: "_ = atomicAdd(&count, 1); atomicAdd(&count, 1); out[n] = n; /* = atomicAdd( */",
+};
+const buffer = (label) => device.createBuffer({ label, size: 16, usage: 128 | 4 | 8 });
+const encoder = device.createCommandEncoder();
+for (const [label, body] of Object.entries(bodies)) {
+  const module = device.createShaderModule({ label, code: code.replace("BODY", body) });
+  const pipeline = device.createComputePipeline({ layout: "auto", compute: { module } });
+  const resource = buffer(label), layout = pipeline.getBindGroupLayout(0);
+  const pass = encoder.beginComputePass();
+  pass.setPipeline(pipeline);
+  pass.setBindGroup(0, device.createBindGroup({ layout, entries: [{ binding: 0, resource }] }));
+  pass.dispatchWorkgroups(1);
+  pass.end();
+  encoder.copyBufferToBuffer(resource, buffer(`copy of ${label}`));
+}
+device.queue.submit([encoder.finish()]);"""
 )
-def test_only_the_order_of_atomics_excuses_another_result(visited, statement, same_calls, verdict):
-    def tape(size):
-        module = ["createShaderModule", None, {"$object": 1}, 1, {"code": f"{{ {statement} }}"}]
-        return Tape([*module, "createBuffer", None, {"$object": 2}, 1, {"size": size, "usage": 8}])
 
-    first, second = (assemble([tape(size)], {}, "") for size in (4, 4 if same_calls else 8))
-    recording = replace(first.recording, repeated=first.has_the_calls_of(second))
-    arrays = {**visited.arrays, "page/once:again": visited.arrays["page/once"][::-1]}
-    summary = judged(ge.Run(replace(visited.record, recording=recording), arrays))
-    assert summary.verdict == verdict
-    assert ("once: not checked: that it repeats itself" in said(summary)) == (verdict == "pass")
+
+def test_the_order_of_atomics_excuses_only_what_it_can_have_changed(browser):
+    names = ["used", "copy of used", "dropped", "copy of dropped"]
+    steps = [ge.CaptureBuffer(name, name, "uint32") for name in names]
+    visited = recorded(browser, COUNTS, steps)
+    assert visited.record.recording.ordered_by_atomics == dict.fromkeys(
+        names[:2], "shaders/used.wgsl"
+    )
+
+    def second_visit(change, same_calls=True):
+        again = {f"{key}:again": change(array) for key, array in visited.arrays.items()}
+        recording = replace(visited.record.recording, repeated=same_calls)
+        return judged(ge.Run(replace(visited.record, recording=recording), visited.arrays | again))
+
+    everything = sorted(f"{name} repeats itself" for name in names)
+    reordered = second_visit(np.flip)
+    assert reordered.failures() == [name for name in everything if "dropped" in name]
+    assert "used: not checked: that it repeats itself" in said(reordered)
+    assert second_visit(np.flip, same_calls=False).failures() == everything
+    assert second_visit(lambda values: values + 1).failures() == everything
+
+
+def test_two_visits_have_the_same_calls_only_with_the_same_arguments():
+    def visit(size):
+        call = ["createBuffer", None, {"$object": 1}, 1, {"size": size, "usage": 8}]
+        return assemble([Tape(call)], {}, "")
+
+    assert visit(4).has_the_calls_of(visit(4))
+    assert not visit(4).has_the_calls_of(visit(8))

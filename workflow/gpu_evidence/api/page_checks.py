@@ -19,6 +19,7 @@ from .walkthrough import SECOND_VISIT
 MATCHES_BASELINE = " matches its baseline"
 SAME_CALLS = " comes from the same calls again"
 
+_MOST_TIES = 0.001
 _DRAWS = "one flat colour is what a page shows when it only clears"
 _REPEATS = "chance and the clock are fixed, so a second visit has to give the same"
 _AGREES = "only variants that give the same are worth comparing"
@@ -134,18 +135,30 @@ def _repeats(run: Run, limits: _Limits) -> Iterator[Check]:
     for second in again:
         name = second.removesuffix(SECOND_VISIT)
         check = limits.same(f"{name} repeats itself", page[second], page[name], _REPEATS)
-        yield check if check.passed or limits != _Limits() else _unless_by_atomics(name, check, run)
+        exact = limits == _Limits()
+        yield _unless_by_atomics(name, check, run) if exact and not check.passed else check
 
 
 def _unless_by_atomics(name: str, failed: Check, run: Run) -> Check:
     """A page that gave the GPU the very same work twice has done all that it can."""
-    recording = run.record.recording
-    if failed.vacuous or not (recording and recording.ordered_by_atomics and recording.repeated):
+    recording, page = run.record.recording, run[WALKTHROUGH_CASE]
+    if failed.vacuous or not (
+        recording and recording.repeated and name in recording.ordered_by_atomics
+    ):
         return failed
-    reason = (
-        f"{recording.ordered_by_atomics[0]} uses what an atomic returns, which is left to chance"
-    )
-    return Check(name + SAME_CALLS, True, 0, 0, reason, detail=failed.detail)
+    reason = f"{recording.ordered_by_atomics[name]} uses what an atomic returns"
+    if may_be_order_alone(page[name + SECOND_VISIT], page[name]):
+        reason += ", which is left to chance"
+        return Check(name + SAME_CALLS, True, 0, 0, reason, detail=failed.detail)
+    advice = f"{reason}. If that may change so much, give page_checks a tolerance or stray."
+    return replace(failed, detail=f"{failed.detail}\n{advice}")
+
+
+def may_be_order_alone(one: Array, other: Array) -> bool:
+    """A buffer has the same values in other places, or few values differ, as where depths tie."""
+    if one.ndim == 1 and np.array_equal(np.sort(one), np.sort(other)):
+        return True
+    return bool(np.mean(one != other) <= _MOST_TIES)
 
 
 def _baseline(run: Run) -> dict[str, Array]:

@@ -55,9 +55,7 @@ def write_page_experiment(folder: Path, page: str, given_root: Path | None) -> N
     _require_the_right_root(root, look)
 
     computes = look.canvas is None and look.reads_back
-    capture = 'ge.CaptureReadbacks("readbacks")'
-    if not computes:
-        capture = f'ge.CaptureCanvas("canvas"{f", index={look.canvas}" if look.canvas else ""})'
+    capture = 'ge.CaptureReadbacks("readbacks")' if computes else _canvas_step(look)
     facts = {"name": folder.name, "frames": look.frames, "site": SITE, "capture": capture}
     folder.mkdir()
     experiment = _EXPERIMENT.format(**facts, entry=json.dumps(entry, ensure_ascii=False))
@@ -68,6 +66,15 @@ def write_page_experiment(folder: Path, page: str, given_root: Path | None) -> N
     for part in sorted({_part_to_link(root, name) for name in look.loaded}):
         _link(folder / SITE / part, root / part)
     _warn(look)
+
+
+def _canvas_step(look: Look) -> str:
+    arguments = ['"canvas"']
+    if look.canvas and look.canvas.selector != "canvas":
+        arguments.append(json.dumps(look.canvas.selector))
+    if look.canvas and look.canvas.index:
+        arguments.append(f"index={look.canvas.index}")
+    return f"ge.CaptureCanvas({', '.join(arguments)})"
 
 
 def _file_and_query(page: str) -> tuple[Path, str]:
@@ -121,8 +128,8 @@ def _link(link: Path, target: Path) -> None:
 def _warn(look: Look) -> None:
     for error in look.errors[:_MOST_ERRORS]:
         print(printable(f"It will be red as it is: {error}"))
-    if look.canvas is None and not look.reads_back:
-        print(
-            "The page drew into no canvas and read nothing back. If it waits for the reader, "
-            'add a first step such as ge.Click("#start").'
-        )
+    advice = 'If it waits for the reader, add a first step such as ge.Click("#start").'
+    if look.is_flat:
+        print(f"After {look.frames} frames the canvas is one flat colour, which is red. {advice}")
+    elif look.canvas is None and not look.reads_back:
+        print(f"The page drew into no canvas and read nothing back. {advice}")

@@ -103,10 +103,10 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     """How many of its readbacks were past the limits."""
     with_times: list[Text] = field(default_factory=list)
     """The captures that hold timestamps."""
-    ordered_by_atomics: list[Text] = field(default_factory=list)
-    """The shaders that use what an atomic returns."""
+    ordered_by_atomics: dict[str, Text] = field(default_factory=dict)
+    """By capture, a shader that uses what an atomic returns and whose output can reach it."""
     repeated: bool = False
-    """If there are such shaders: whether a second visit made the same calls and bytes."""
+    """If there are such captures: whether a second visit made the same calls and bytes."""
 
 
 class Replay(Struct, frozen=True):

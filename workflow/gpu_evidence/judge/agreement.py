@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import api as ge
-from ..api.page_checks import same_capture
+from ..api.page_checks import may_be_order_alone, same_capture
 from ..errors import unknown
 from ..evidence.record import Record
 from ..evidence.summary import Remark
@@ -32,7 +32,7 @@ def agreement_findings(
         raise ValueError(unknown("capture", strange[0], ours))
     for name, array in ours.items():
         difference = _difference(array, theirs[name])
-        excuse = _why_it_may_differ(record, name)
+        excuse = _why_it_may_differ(record, name, array, theirs[name])
         if name in reasons:
             excuse = f"a difference is accepted ({reasons[name]})"
         if record.replay.same_driver and not (excuse and difference["differing"]):
@@ -50,15 +50,16 @@ def agreement_findings(
         yield Remark("not checked", f"the last {unread} of the page's own readbacks")
 
 
-def _why_it_may_differ(record: Record, name: str) -> str:
+def _why_it_may_differ(record: Record, name: str, ours: ge.Array, theirs: ge.Array) -> str:
     assert record.replay
     assert record.recording
     if name in record.replay.unrepeated:
         return "Chrome itself gave another result at the second visit"
     if name in record.recording.with_times:
         return "it holds timestamps"
-    if shaders := record.recording.ordered_by_atomics:
-        return f"{shaders[0]} uses the result of an atomic, which depends on the threads' order"
+    shader = record.recording.ordered_by_atomics.get(name)
+    if shader and may_be_order_alone(ours, theirs):
+        return f"{shader} uses the result of an atomic, which depends on the threads' order"
     if name not in record.cases[0].read_from_gpu:
         return "the walkthrough does not ask for it with CaptureReadbacks"
     return ""

@@ -12,6 +12,9 @@ from ...api.walkthrough import GpuCapture
 from .observer import Observer, Realm, ask
 from .recording.tapes import Layout
 
+DETACHED_CANVASES = "OffscreenCanvas"
+"""The selector of those that no element stands for."""
+
 _MARKS = itertools.count(1)
 _COLOUR_FORMAT = re.compile(r"(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)(-srgb)?")
 _NUMBER_KINDS = {"unorm": "u", "uint": "u", "snorm": "i", "sint": "i", "float": "f"}
@@ -69,6 +72,8 @@ def read_resource(found: Resource, step: GpuCapture) -> tuple[ge.Array, Layout]:
 
 
 def _canvas_names(observer: Observer, selector: str) -> list[str]:
+    if selector == DETACHED_CANVASES:
+        return [name for _, names in observer.ask_all("detachedCanvases") for name in names]
     naming = "(elements) => globalThis.gpuEvidence?.nameCanvases(elements) ?? []"
     return [n for frame in observer.frames for n in frame.locator(selector).evaluate_all(naming)]
 

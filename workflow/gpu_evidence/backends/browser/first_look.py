@@ -1,5 +1,6 @@
 """Opens a page that has no experiment yet, to see what it loads and what there is to capture."""
 
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +13,13 @@ from ...evidence.hashes import is_plain_path
 from ...evidence.record import GpuError
 from ...experiment.folder import is_hidden
 from ...pipeline.settings import Settings
-from .captures import Unreadable, find_resources, read_resource
+from .captures import DETACHED_CANVASES, Unreadable, find_resources, read_resource
 from .inputs import Stopped
 from .launch import launch
 from .recording.tapes import LIMITS
 from .tab import Tab, opened
 
-_FRAMES = (3, 30)
+_FRAMES = (3, 30, 100, 300)
 _MOST_CANVASES = 8
 _PATIENCE = 20
 
@@ -27,8 +28,9 @@ class Look(NamedTuple):
     loaded: set[str]
     missing: set[str]
     frames: int
-    canvas: int | None
+    canvas: ge.CaptureCanvas | None
     """The first that shows more than one colour, or else the first of all."""
+    is_flat: bool
     reads_back: bool
     errors: list[GpuError]
 
@@ -58,29 +60,39 @@ class _OnDisk(Mapping[str, bytes]):
 
 
 def look_at(root: Path, entry: str) -> Look:
-    site, capture = _OnDisk(root), ge.CaptureCanvas("canvas")
-    walkthrough = ge.Walkthrough(folder="", entry=entry, steps=[capture], patience=_PATIENCE)
+    site, steps = _OnDisk(root), [ge.CaptureCanvas("canvas")]
+    walkthrough = ge.Walkthrough(folder="", entry=entry, steps=steps, patience=_PATIENCE)
     with (
         launch(Settings()) as chrome,
         opened(chrome.browser, site, walkthrough, recording=LIMITS) as tab,
     ):
         frames, canvas, reads_back = _FRAMES[0], None, False
+        is_flat, end = False, time.monotonic() + _PATIENCE
         try:
             for before, frames in zip((0, *_FRAMES), _FRAMES, strict=False):
                 tab.walker.take(AdvanceFrames(frames - before), [])
                 reads_back = any(count for _, count in tab.observer.ask_all("bytesRead"))
-                shown = list(_canvases_show_something(tab, capture))
-                canvas = shown.index(any(shown)) if shown else None
-                if any(shown) or (reads_back and not shown):
+                canvas, is_flat = _best_canvas(tab)
+                has_result = not is_flat if canvas else reads_back
+                if has_result or time.monotonic() > end:
                     break
             tab.walker.finish()
         except (Stopped, Unreadable, Error) as stop:
             tab.note_failure(stop, "")
         errors = tab.seen().case.errors
-    return Look(site.loaded, site.missing - {"favicon.ico"}, frames, canvas, reads_back, errors)
+    missing = site.missing - {"favicon.ico"}
+    return Look(site.loaded, missing, frames, canvas, is_flat, reads_back, errors)
 
 
-def _canvases_show_something(tab: Tab, capture: ge.CaptureCanvas) -> Iterator[bool]:
-    for found in find_resources(tab.observer, capture)[:_MOST_CANVASES]:
-        pixels, _ = read_resource(found, capture)
-        yield bool((pixels != pixels[0, 0]).any())
+def _best_canvas(tab: Tab) -> tuple[ge.CaptureCanvas | None, bool]:
+    """Also whether it is one flat colour. A detached one counts only if there is no other."""
+    for selector in ("canvas", DETACHED_CANVASES):
+        first = ge.CaptureCanvas("canvas", selector)
+        drawn = find_resources(tab.observer, first)[:_MOST_CANVASES]
+        for index, found in enumerate(drawn):
+            pixels, _ = read_resource(found, first)
+            if (pixels != pixels[0, 0]).any():
+                return ge.CaptureCanvas("canvas", selector, index=index), False
+        if drawn:
+            return first, True
+    return None, False

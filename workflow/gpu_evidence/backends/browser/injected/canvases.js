@@ -13,25 +13,33 @@ function nameOf(canvas) {
   return names.get(canvas);
 }
 
-commands.nameCanvases = (elements) => elements.map(nameOf);
+/** The names of the `OffscreenCanvas`es that no element stands for. */
+const detached = new Set();
 
-/** By context: its device, its latest texture, and our copy of that. */
+commands.nameCanvases = (elements) => elements.map(nameOf);
+commands.detachedCanvases = () => [...detached];
+
+/** By canvas: its device, its latest texture, and our copy of that. */
 const surfaces = new WeakMap();
 const current = new Set();
 let copyIsDue = false;
 
+function replaceCopy(surface, { width, height, format }) {
+  const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
+  surface.copy?.destroy();
+  surface.copy = surface.device.createTexture({ size: [width, height], format, usage });
+  makeReadableAs("Canvas", nameOf(surface.canvas), surface.copy, surface.device);
+}
+
 function keepCopy(surface) {
   const { device, texture } = surface;
-  const { width, height, format } = texture;
+  const { width, height } = texture;
   if (["width", "height", "format"].some((key) => surface.copy?.[key] !== texture[key])) {
-    surface.copy?.destroy();
-    const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
-    surface.copy = device.createTexture({ size: [width, height], format, usage });
+    replaceCopy(surface, texture);
   }
   const encoder = device.createCommandEncoder();
   encoder.copyTextureToTexture({ texture }, { texture: surface.copy }, [width, height]);
   device.queue.submit([encoder.finish()]);
-  makeReadableAs("Canvas", nameOf(surface.canvas), surface.copy, device);
 }
 
 function keepCopies() {
@@ -48,6 +56,15 @@ function keepCopies() {
   }
 }
 
+/** A canvas that is sized or configured loses its picture, and so must our copy. */
+function wipe(surface) {
+  // What a detached one drew has been handed on by then.
+  if (!surface || detached.has(nameOf(surface.canvas))) return;
+  if (copyIsDue) keepCopies();
+  current.delete(surface);
+  if (surface.copy && !isTiming()) unhooked(() => replaceCopy(surface, surface.copy));
+}
+
 function copySoon() {
   if (copyIsDue || !current.size || isTiming()) return;
   copyIsDue = true;
@@ -58,12 +75,29 @@ function watchCanvases() {
   const context = prototypeOf("GPUCanvasContext");
   intercept(context, "configure", (proceed, target, [given]) => {
     const usage = (given.usage ?? GPUTextureUsage.RENDER_ATTACHMENT) | GPUTextureUsage.COPY_SRC;
+    const { canvas } = target;
+    if (canvas instanceof OffscreenCanvas && !names.has(canvas)) detached.add(nameOf(canvas));
+    wipe(surfaces.get(canvas));
     proceed([Object.create(given, { usage: { value: usage } })]);
-    current.delete(surfaces.get(target));
-    surfaces.set(target, { device: given.device, canvas: target.canvas });
+    current.delete(surfaces.get(canvas));
+    surfaces.set(canvas, { device: given.device, canvas });
   });
+  after(context, "unconfigure", (_, { canvas }) => wipe(surfaces.get(canvas)));
+  for (const canvas of ["HTMLCanvasElement", "OffscreenCanvas"].map(prototypeOf)) {
+    for (const side of canvas ? ["width", "height"] : []) {
+      const property = Object.getOwnPropertyDescriptor(canvas, side);
+      intercept(property, "set", (proceed, target) => {
+        wipe(surfaces.get(target));
+        proceed();
+      });
+      Object.defineProperty(canvas, side, property);
+    }
+  }
   after(context, "getCurrentTexture", (texture, target) => {
-    current.add(Object.assign(surfaces.get(target), { texture }));
+    const surface = Object.assign(surfaces.get(target.canvas), { texture });
+    current.add(surface);
+    // The new texture replaces the picture, even if nothing is submitted.
+    if (surface.copy) copySoon();
   });
   for (const method of ["submit", "writeTexture", "copyExternalImageToTexture"]) {
     after(prototypeOf("GPUQueue"), method, copySoon);

@@ -9,13 +9,11 @@ from ....evidence.record import SHADERS, WALKTHROUGH_CASE, Recording, slug
 from ....program.recording import RecordedPage, pack_recording, unpack_recording
 from ....program.schema import Case, Creation, Program, Read, ShaderFile
 from ....program.webgpu import DEFAULT_ALIGNMENTS, DEFAULT_LIMITS
+from .atomics import COMMENT, ordered_by_atomics
 from .tapes import Layout, Tape
 from .translation import Data, Translation, Untranslatable
 
 _TIMESTAMPS = "timestamp-query"
-# One that starts a statement drops its result, and with it the order of the invocations.
-_ATOMIC_WITH_RESULT = re.compile(r"[^;{}\s]\s*\batomic(?!Store|Load)[A-Z]\w*\s*\(")
-_COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 
 
 class Recorded(NamedTuple):
@@ -64,7 +62,6 @@ def assemble(
     )
     recorded = RecordedPage(program, readbacks)
     packed = pack_recording(recorded)
-    codes = {name: _COMMENT.sub("", code) for name, code in recorded.shaders.items()}
     recording = Recording(
         sha256=hashlib.sha256(packed).hexdigest(),
         size=len(packed),
@@ -72,7 +69,7 @@ def assemble(
         readbacks=readbacks_name if readbacks else "",
         unread=sum(part.unread for part in parts),
         with_times=sorted(name for part in parts for name in part.with_times),
-        ordered_by_atomics=[name for name in codes if _ATOMIC_WITH_RESULT.search(codes[name])],
+        ordered_by_atomics=ordered_by_atomics(recorded),
     )
     return Recorded(recording, packed, readbacks)
 
@@ -122,7 +119,7 @@ def _stem(words: str) -> str:
 
 
 def _entry_point(code: str) -> str:
-    found = re.search(r"@(compute|vertex|fragment)\b[^{}]*?\bfn\s+(\w+)", _COMMENT.sub("", code))
+    found = re.search(r"@(compute|vertex|fragment)\b[^{}]*?\bfn\s+(\w+)", COMMENT.sub("", code))
     if not found:
         return ""
     return found[1] if found[2] in ("main", "_start") or len(found[2]) < 3 else found[2]

@@ -1,11 +1,15 @@
 """What a page computes without Python comes out as it does in Python."""
 
 import base64
+import math
+import sys
 import zlib
 from pathlib import Path
+from unittest import mock
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +17,7 @@ from hypothesis import strategies as st
 import gpu_evidence.api as ge
 from gpu_evidence.backends.browser.server import serving
 from gpu_evidence.evidence.record import Adapter, CaseRecord, Record, Timed, TimedVariant
+from gpu_evidence.experiment.loader import PACKAGE
 from gpu_evidence.judge.export.checks_file import checks_file
 from gpu_evidence.judge.saved import read_run
 from gpu_evidence.paths import LIBRARY
@@ -64,10 +69,11 @@ def run_of(arrays, software=False, **case):
     return ge.Run(record, {f"c/{name}": array for name, array in arrays.items()})
 
 
-def exported(judge, dtype="float32"):
+def exported(judge, dtype="float32", **options):
     reads = [ge.Read(name, ge.Buffer(96), dtype, (4, 6)) for name in "xy"]
     program = compile_plan(ge.Plan([ge.Case("c", reads)]), "e", "quick", Path.cwd())
-    return checks_file(lambda run: judge(run["c"]["x"], run["c"]["y"]), program)
+    with mock.patch.dict(sys.modules, {f"{PACKAGE}twins": sys.modules[__name__]}):
+        return checks_file(lambda run: judge(run["c"]["x"], run["c"]["y"]), program, **options)
 
 
 def assigned(x, y):
@@ -128,7 +134,7 @@ def test_a_check_that_the_page_could_get_wrong_is_counted_and_left_out(verdict_i
     def judge(x, y):
         sound = ge.at_least("sound", x, 0, "")
         yield sound
-        yield ge.at_most("through float", x, float(y.max()), "")
+        yield ge.at_most("through math", x, math.sqrt(y.max()), "")
         yield ge.at_least("by a branch", x, 0 if y.min() > 0 else 1, "")
         yield ge.at_least("by a mask", x[y < 500], 0, "")
         yield ge.equal("by an index", np.arange(200)[y.astype(int)], x, "")
@@ -148,6 +154,107 @@ def test_a_check_that_the_page_could_get_wrong_is_counted_and_left_out(verdict_i
         "sound",
         "in part",
     ]
+
+
+RIGHT = np.linspace(200, 300, 24, dtype=np.float32).reshape(4, 6)
+
+
+def usual_judge(x, y):
+    error = np.abs(x - RIGHT)
+    yield ge.at_most("float", float(error.max()) / float(RIGHT.max()), 1e-4, "")
+    yield ge.at_most("max", max(row.max().item() for row in error), 0.01, "")
+    yield ge.equal("int", int(x[0, 0]), 200, "")
+    yield ge.holds("bool", bool(np.all(error < 0.01)), "")
+    yield ge.holds("all", all(np.allclose(a, b) for a, b in zip(x, RIGHT, strict=True)), "")
+    yield ge.holds("array_equal", np.array_equal(x.astype(int), RIGHT.astype(int)), "")
+    yield ge.holds("a weak scalar", x * 0.1 == RIGHT * 0.1, "")
+    yield ge.equal("half", x.astype(np.float16), RIGHT.astype(np.float16), "")
+    yield ge.close("dot", np.dot(x[0], np.ones(6, float)), RIGHT[0].sum(), 0.01, "")
+    yield ge.at_most("masked", np.where(RIGHT > 250, -np.inf, error), 0.01, "")
+    yield ge.equal("infinite", np.where(error < 1, np.inf, 0), np.inf, "")
+
+
+@pytest.mark.parametrize("error", [0, 2])
+def test_usual_judges_are_applied_whole(verdict_in_page, error):
+    x = RIGHT + np.float32(error) * (RIGHT == 200)
+    found = verdict_in_page(run_of({"x": x, "y": x}), exported(usual_judge))
+    wanted = {check.name: check.passed for check in usual_judge(x, x)}
+    assert set(wanted.values()) == {not error}
+    assert wanted.items() <= {c["name"]: c["passed"] for c in found["checks"]}.items()
+    assert (found["notApplied"], found["mayBeMore"]) == ([], False)
+
+
+def choosing_judge(x, y):
+    """Made-up readbacks are far from both candidates, and always nearer to the first."""
+    candidates = [RIGHT, RIGHT + 100]
+
+    def both(name):
+        return [ge.close(name, x, candidate, 0.01, "") for candidate in candidates]
+
+    def against(name, is_second):
+        return ge.close(name, x, candidates[1] if is_second else RIGHT, 0.01, "")
+
+    first, second = both("passed")
+    yield second if second.passed else first
+    yield max(both("key"), key=lambda check: check.passed)
+    yield min(both("observed"), key=lambda check: check.observed)
+    yield against("allclose", np.allclose(x, candidates[1]))
+    yield against("float", float(x.min()) > 290)
+    yield against("math", math.sqrt(x.min()) > 17)
+    yield against("two conditions", x.min() > 290 and not x.max() > 500)
+    yield against("pandas", pd.Series(np.asanyarray(x).ravel()).min() > 290)
+    nearest = np.argmin([np.abs(x - candidate).max() for candidate in candidates])
+    yield ge.close("argmin", x, candidates[nearest], 0.01, "")
+    wide = x.astype(np.int64)
+    yield ge.equal("over 53 bits", (wide**7 + 1) - wide**7, 1, "")
+    yield ge.at_least("wraps", wide.astype(np.uint64) - 1000, 1000, "")
+    yield ge.equal("last bits", np.exp(x / 70), np.exp(candidates[1] / 70), "")
+
+
+def test_a_judge_that_chooses_gets_no_false_verdict(verdict_in_page):
+    x = RIGHT + 100
+    assert all(check.passed for check in choosing_judge(x, x))
+    found = verdict_in_page(run_of({"x": x, "y": x}), exported(choosing_judge))
+    assert [check["name"] for check in found["checks"] if not check["passed"]] == []
+
+
+def walks_for_ever(x):
+    while x[0, 0] != 1000:
+        pass
+
+
+def spins(x):
+    while True:
+        pass
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        walks_for_ever,
+        spins,
+        lambda x: Path("saved").write_text(str(x)),
+        lambda x: np.testing.assert_allclose(x, RIGHT),
+    ],
+)
+def test_a_rehearsal_ends_and_leaves_no_trace(
+    verdict_in_page, mishap, tmp_path, monkeypatch, capsys
+):
+    def judge(x, y):
+        print(x.max())
+        yield ge.at_least("before", x, 0, f"see {tmp_path}/notes.txt")
+        yield ge.at_least("quoting", x, 0, f"the least is {x.min():.3f}")
+        mishap(x)
+        yield ge.at_least("after", x, 0, "")
+
+    monkeypatch.chdir(tmp_path)
+    checks = exported(judge, seconds=0.5, reference_failures=["closed form"])
+    found = verdict_in_page(run_of({"x": RIGHT, "y": RIGHT}), checks)
+    reasons = {check["name"]: check["reason"] for check in found["checks"]}
+    assert (reasons["before"], found["mayBeMore"]) == ("see <path>", True)
+    assert "least" not in reasons["quoting"]
+    assert [c["name"] for c in found["checks"] if not c["passed"]] == ["reference holds"]
+    assert (capsys.readouterr().out, list(tmp_path.iterdir())) == ("", [])
 
 
 @settings(max_examples=80)

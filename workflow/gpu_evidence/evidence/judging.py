@@ -10,7 +10,7 @@ from .. import api as ge
 from ..errors import SetupError
 from ..experiment.folder import ExperimentFolder
 from ..experiment.inputs import UNSEEN, Inputs, inputs_hash, path_input
-from ..experiment.loader import load_experiment, running
+from ..experiment.loader import forget_experiments, load_experiment, running
 from ..experiment.tracing import following
 from ..experiment.watchdog import watchdog
 from ..judge.saved import read_reference, read_run_files, write_summary
@@ -24,6 +24,7 @@ from .currency import Standing
 from .hashes import file_hash
 from .identity import StoredReference
 from .layout import ARRAYS, FAILED_ARRAYS, FAILED_RECORD, PAGE_CHECKS, RECORD, RECORDING
+from .published import read_published
 from .summary import FLAKY, Summary
 
 _TEXTS = ("README.md", "published.json")
@@ -42,24 +43,40 @@ def judge_stored_reference(
         experiment = load_experiment(folder)
         tally = judge_reference(experiment, reference)
         if output and PROGRAM in stored.page:
-            with running(folder):
-                _export_checks(partial(experiment.definition.judge, reference), stored, output)
+            judge = partial(experiment.definition.judge, reference)
+            (output / PAGE_CHECKS).write_bytes(
+                _page_checks(folder, judge, stored, tally.summary, deadline)
+            )
     tally.summary.sources = stored.sources
     tally.summary.inputs = reference_inputs(folder, stored.arrays_hash)
     if output:
         for name in filter(folder.has, _TEXTS):
             (output / name).write_bytes((folder.path / name).read_bytes().replace(b"\r\n", b"\n"))
         _write(folder, tally, outside, output, deadline)
+        # The judge may have kept something of the made-up readbacks.
+        forget_experiments()
     return tally.summary, outside
 
 
-def _export_checks(
-    judge: Callable[[ge.Run], ge.Findings], stored: StoredReference, output: Path
-) -> None:
-    from ..judge.export.checks_file import checks_file
+def _page_checks(
+    folder: ExperimentFolder,
+    judge: Callable[[ge.Run], ge.Findings],
+    stored: StoredReference,
+    summary: Summary,
+    deadline: float,
+) -> bytes:
+    from ..judge.export.checks_file import LONGEST_TAKE_SECONDS, checks_file
 
     program = read_program({name: stored.page[name].read_bytes() for name in (PROGRAM, DATA)})
-    (output / PAGE_CHECKS).write_bytes(checks_file(judge, program))
+    published = [figure.id for figure in read_published(folder.path) if figure.allowed is not None]
+    with running(folder):
+        return checks_file(
+            judge,
+            program,
+            published=published,
+            reference_failures=summary.failures(),
+            seconds=min(LONGEST_TAKE_SECONDS, deadline / 10),
+        )
 
 
 def judge_stored_run(

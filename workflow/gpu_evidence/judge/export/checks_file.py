@@ -4,33 +4,44 @@ It is deflated, and holds a little-endian u32 length, that many bytes of JSON, a
 """
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from ... import api as ge
 from ...program.schema import Program
-from .formulas import Formula
-from .rehearsal import Comparison, rehearse
+from ...redaction import without_local_paths
+from .formulas import MOST_BYTES, Formula
+from .rehearsal import Comparison, Judge, rehearse
 
-_MOST_BYTES = 32 << 20
-"""Of arrays, before deflating. A comparison that would pass this is left out."""
+LONGEST_TAKE_SECONDS = 15
 
 
-def checks_file(judge: Callable[[ge.Run], ge.Findings], program: Program) -> bytes:
-    rehearsal, table = rehearse(judge, program), _FormulaTable()
+def checks_file(
+    judge: Judge,
+    program: Program,
+    *,
+    published: Collection[str] = (),
+    reference_failures: Sequence[str] = (),
+    seconds: float = LONGEST_TAKE_SECONDS,
+) -> bytes:
+    """`published` names the figures that the full judge compares with published ones."""
+    rehearsal, table = rehearse(judge, program, seconds), _FormulaTable()
     checks = []
     for name, comparisons in rehearsal.comparisons.items():
         kept = [table.entry(each) for each in comparisons if each and table.has_room_for(each)]
         whole = bool(kept) and len(kept) == len(comparisons)
-        reason = rehearsal.checks[name].reason if kept else ""
+        reason = without_local_paths(rehearsal.reasons[name]) if kept else ""
+        name = without_local_paths(name)
         checks.append({"name": name, "reason": reason, "comparisons": kept, "whole": whole})
+    for figure in sorted(rehearsal.figures.intersection(published)):
+        checks.append({"name": f"published/{figure}", "comparisons": [], "whole": False})
     header = msgspec.json.encode(
         {
             "program": program.digest,
             "finished": rehearsal.finished,
+            "referenceFailures": reference_failures,
             "checks": checks,
             "formulas": table.formulas,
         }
@@ -47,7 +58,11 @@ class _FormulaTable:
         self._numbers: dict[bytes, int] = {}
 
     def entry(self, comparison: Comparison) -> dict[str, Any]:
-        return vars(comparison) | {"operands": list(map(self._number, comparison.operands))}
+        operands = list(map(self._number, comparison.operands))
+        return vars(comparison) | {
+            "name": without_local_paths(comparison.name),
+            "operands": operands,
+        }
 
     def has_room_for(self, comparison: Comparison) -> bool:
         new: dict[bytes, int] = {}
@@ -57,7 +72,7 @@ class _FormulaTable:
             if formula.digest not in self._numbers and formula.digest not in new:
                 new[formula.digest] = 0 if formula.data is None else formula.data.nbytes
                 waiting += formula.inputs
-        return len(self.data) + sum(new.values()) <= _MOST_BYTES
+        return len(self.data) + sum(new.values()) <= MOST_BYTES
 
     def _number(self, formula: Formula) -> int:
         if formula.digest not in self._numbers:

@@ -16,6 +16,9 @@ ELEMENTWISE = frozenset((
 ))  # fmt: skip
 """NumPy's names for the functions that a page has."""
 
+MOST_BYTES = 32 << 20
+"""Of all formulas' arrays, before deflating. A comparison that would pass this is left out."""
+
 _DTYPES = frozenset((
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
     "float16", "float32", "float64",
@@ -64,11 +67,11 @@ def formula(
 
 
 def constant(values: Array) -> Formula | None:
-    if values.dtype.name not in _DTYPES:
+    if values.dtype.name not in _DTYPES or values.nbytes > MOST_BYTES:
         return None
     # A page holds 64-bit integers as floats.
     is_wide = values.dtype.kind in "iu" and values.itemsize == 8
-    data = values.astype(np.float64 if is_wide else values.dtype).ravel()
+    data = values.astype(np.float64 if is_wide else values.dtype.name).ravel()
     if is_wide and np.abs(data).max(initial=0) >= 2**53:
         return None
     return Formula("constant", values.dtype.name, values.size, data=data)

@@ -4,8 +4,7 @@ A rule that does not take the arguments it is given leaves the result without a 
 """
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .formulas import formula
-from .traced import RULES, Traced, combined, elementwise, has_traced, plain, traced
+from .traced import RULES, Traced, combined, elementwise, has_traced, plain, promoted, traced
 
 _MOST_PRODUCTS = 1 << 20
 
@@ -86,7 +85,8 @@ def _sort(array: Traced) -> Traced:
 
 def _median(array: Traced) -> Any:
     middle = slice((array.size - 1) // 2, array.size // 2 + 1)
-    return _mean(_sort(array.ravel())[middle])
+    ordered = _sort(array.ravel())
+    return _where(np.isnan(ordered[-1]), np.nan, _mean(ordered[middle]))
 
 
 def _difference(array: Traced, *, axis: int = -1) -> Any:
@@ -96,15 +96,36 @@ def _difference(array: Traced, *, axis: int = -1) -> Any:
 
 def _product(first: Any, second: Any) -> Any:
     first, second = traced(first), traced(second)
-    if first.size * second.shape[-1] > _MOST_PRODUCTS or first.ndim < 2:
-        raise NotImplementedError
+    kind = np.result_type(first.dtype, second.dtype)
     if second.ndim == 1:
-        return np.sum(first * second, -1)
-    return np.sum(first[..., None] * second[..., None, :, :], -2)
+        return np.sum(first * second, -1).astype(kind)
+    if min(first.ndim, second.ndim) < 2 or first.size * second.shape[-1] > _MOST_PRODUCTS:
+        raise NotImplementedError
+    return np.sum(first[..., None] * second[..., None, :, :], -2).astype(kind)
+
+
+def _dot(first: Any, second: Any) -> Any:
+    if max(np.ndim(first), np.ndim(second)) > 2:
+        raise NotImplementedError
+    return _product(first, second)
+
+
+def _is_close(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
+    if not isinstance(b, int | float):
+        b = traced(b) * 1.0
+    return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
+
+
+def _are_equal(first: Any, second: Any) -> Any:
+    first, second = np.asarray(first), np.asarray(second)
+    if first.shape != second.shape:
+        raise NotImplementedError
+    return np.all(first == second).item()
 
 
 def _where(condition: Any, yes: Any, no: Any) -> Traced:
-    return elementwise("where", np.where(*plain([condition, yes, no])), condition, yes, no)
+    value = np.where(*plain([condition, yes, no]))
+    return elementwise("where", value, condition, *promoted([yes, no]))
 
 
 def _without_nan(array: Any, *, nan: float = 0, posinf: Any = None, neginf: Any = None) -> Any:
@@ -138,6 +159,8 @@ RULES |= {
     np.sum: partial(_reduction, np.sum, "sum"),
     np.max: partial(_reduction, np.max, "max"),
     np.min: partial(_reduction, np.min, "min"),
+    np.amax: partial(_reduction, np.max, "max"),
+    np.amin: partial(_reduction, np.min, "min"),
     np.any: partial(_truth, np.any, "max"),
     np.all: partial(_truth, np.all, "min"),
     np.count_nonzero: partial(_truth, np.sum, "sum"),
@@ -148,27 +171,11 @@ RULES |= {
     np.sort: _sort,
     np.diff: _difference,
     np.matmul: _product,
+    np.dot: _dot,
+    np.isclose: _is_close,
+    np.allclose: lambda *arguments, **options: np.all(_is_close(*arguments, **options)).item(),
+    np.array_equal: _are_equal,
     np.where: _where,
     np.nan_to_num: _without_nan,
     np.clip: lambda array, low, high: np.minimum(np.maximum(array, low), high),
 }
-
-
-@contextmanager
-def tracing_conversions() -> Iterator[None]:
-    """NumPy hands any function over to the array but these, which judges call all the time."""
-
-    def keeping(convert: Callable[..., Any], values: Any, dtype: Any = None, **options: Any) -> Any:
-        if not has_traced(values):
-            return convert(values, dtype, **options)
-        array = traced(values)
-        if dtype is not None:
-            return array.astype(dtype)
-        return array if convert is originals["asarray"] else array.copy()
-
-    originals = {name: getattr(np, name) for name in ("array", "asarray", "ascontiguousarray")}
-    vars(np).update({name: partial(keeping, convert) for name, convert in originals.items()})
-    try:
-        yield
-    finally:
-        vars(np).update(originals)

@@ -1,12 +1,12 @@
 """An array that computes as NumPy does, and remembers how its values follow from the readbacks.
 
 What it cannot follow still counts as coming from a readback, and has no formula. A value that
-leaves it, as through `float()`, looks like a constant; `rehearsal.py` finds those.
+leaves it, as through `math.sqrt` or an `if`, looks like a constant; `rehearsal.py` finds those.
 """
 
 import operator
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -15,6 +15,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ...api import Array
 from .formulas import ELEMENTWISE, Formula, constant, formula, gathered
+from .steering import decided, note_escape, step
 
 RULES: dict[Callable[..., Any], Callable[..., Any]] = {}
 """Stand-ins for NumPy's functions, from `rules.py`."""
@@ -30,13 +31,20 @@ class Traced(NDArrayOperatorsMixin):
 
     def __init__(self, value: Any, source: Formula | None, positions: Array | None = None) -> None:
         self.value, self.source, self._positions = np.asanyarray(value), source, positions
+        self.is_number = False
+        """It stands for a number of Python's, which takes the type of the array that it meets."""
         _ALIVE[id(self)] = self
+        step()
 
     @property
     def positions(self) -> Array:
         if self._positions is None:
-            return np.arange(self.value.size, dtype=np.int32).reshape(self.value.shape)
+            return self._in_order
         return self._positions
+
+    @cached_property
+    def _in_order(self) -> Array:
+        return np.arange(self.value.size, dtype=np.int32).reshape(self.value.shape)
 
     @property
     def formula(self) -> Formula | None:
@@ -59,8 +67,13 @@ class Traced(NDArrayOperatorsMixin):
             return Traced(value, None)
         return Traced(value, formula("view", value, self.formula))
 
+    def item(self) -> "Traced":
+        number = self.reshape(()).astype(type(self.value.item()))
+        number.is_number = True
+        return number  # type: ignore[no-any-return]
+
     def tolist(self) -> Any:
-        return [item.tolist() for item in self] if self.value.ndim else self
+        return [item.tolist() for item in self] if self.value.ndim else self.item()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -74,6 +87,8 @@ class Traced(NDArrayOperatorsMixin):
         found = getattr(self.value, name)
         if name in ("fill", "sort", "put", "partition"):
             self._overwritten()
+        if name in ("tobytes", "data"):
+            note_escape()
         if name == "flat":
             return Traced(self.value.ravel(), None)
         return partial(untraced, found) if callable(found) else _lost(found)
@@ -104,11 +119,15 @@ class Traced(NDArrayOperatorsMixin):
         if ufunc in RULES:
             return self.__array_function__(ufunc, (), inputs, options)
         value, name = ufunc(*plain(inputs), **options), ufunc.__name__
-        if ufunc.nout == 1 and value.dtype == bool:
-            name = _OF_BOOLEANS.get(name, name)
-        if name not in ELEMENTWISE or _may_overflow_a_float(name, value):
+        of_numbers = all(map(_is_number, inputs))
+        if ufunc.nout == 1 and value.dtype == bool and name in _OF_BOOLEANS:
+            # Python's own booleans add up as integers.
+            name = "" if of_numbers else _OF_BOOLEANS[name]
+        if name not in ELEMENTWISE or _is_beyond_javascript(name, value):
             return _lost(value)
-        return elementwise(name, value, *inputs)
+        result = elementwise(name, value, *promoted(inputs, options.get("dtype")))
+        result.is_number = of_numbers
+        return result
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         try:
@@ -117,6 +136,7 @@ class Traced(NDArrayOperatorsMixin):
             return untraced(function, *arguments, **options)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        note_escape()
         values: Array = self.value.astype(dtype or self.value.dtype, copy=bool(copy))
         return values
 
@@ -127,19 +147,19 @@ class Traced(NDArrayOperatorsMixin):
         return len(self.value)
 
     def __bool__(self) -> bool:
-        return bool(self.value)
+        return decided(bool(self.value), True, False)
 
     def __float__(self) -> float:
-        return float(self.value)
+        return decided(float(self.value), 1e-9, 1e9)
 
     def __int__(self) -> int:
-        return int(self.value)
+        return decided(int(self.value), 1, 0)
 
     def __index__(self) -> int:
-        return operator.index(self.value)
+        return decided(operator.index(self.value), 1, 0)
 
     def __round__(self, digits: int | None = None) -> Any:
-        return round(self.value.item(), digits)
+        return decided(round(self.value.item(), digits), 0, 10**9)
 
     def __hash__(self) -> int:
         return hash(self.value.item())
@@ -151,6 +171,12 @@ class Traced(NDArrayOperatorsMixin):
         for other in list(_ALIVE.values()):
             if np.may_share_memory(other.value, self.value):
                 other.source = None
+
+
+def forget_all() -> None:
+    """What a judge keeps for its next call belongs to another run."""
+    for array in list(_ALIVE.values()):
+        array.source = None
 
 
 def traced(values: Any) -> Traced:
@@ -182,6 +208,21 @@ def elementwise(operation: str, value: Any, *inputs: Any) -> Traced:
     return Traced(value, formula(operation, value, *spread))
 
 
+def promoted(inputs: Any, dtype: Any = None) -> list[Any]:
+    """Beside a float32 array, 0.1 is rounded to float32 before anything is computed."""
+    if dtype is None and not any(map(_is_number, inputs)):
+        return list(inputs)
+    inputs = [each if _is_number(each) else traced(each) for each in inputs]
+    kind = np.dtype(dtype or np.result_type(*plain(inputs)))
+    if kind.kind != "f" or kind == np.float64:
+        return list(inputs)
+    return [each if each.dtype == kind else each.astype(kind) for each in map(traced, inputs)]
+
+
+def _is_number(value: Any) -> bool:
+    return value.is_number if isinstance(value, Traced) else type(value) in (bool, int, float)
+
+
 def spread_over(array: Traced, shape: tuple[int, ...]) -> Formula | None:
     """Broadcasts, unless repeating the whole array does the same."""
     own = array.value.shape
@@ -203,19 +244,17 @@ def has_traced(values: Any) -> bool:
 def plain(values: Any) -> Any:
     if type(values) in (list, tuple):
         return type(values)(map(plain, values))
-    return values.value if isinstance(values, Traced) else values
+    if not isinstance(values, Traced):
+        return values
+    return values.value.item() if values.is_number else values.value
 
 
 def _lost(result: Any) -> Any:
     if type(result) in (list, tuple):
         return type(result)(map(_lost, result))
-    return Traced(result, None) if isinstance(result, np.ndarray | np.generic) else result
+    return Traced(result, None) if isinstance(result, np.ndarray | np.generic | bool) else result
 
 
-def _may_overflow_a_float(operation: str, value: Array) -> bool:
-    """JavaScript computes in float64, and its bit operations take 32 bits."""
-    if value.dtype.kind not in "iu":
-        return False
-    if value.itemsize == 8:
-        return operation.startswith("bitwise") or np.abs(value).max(initial=0) >= 2**53
-    return operation in ("power", "square") and value.itemsize == 4
+def _is_beyond_javascript(operation: str, value: Array) -> bool:
+    """Its bit operations take 32 bits. The page itself notices integers that outgrow a float64."""
+    return operation.startswith("bitwise") and value.itemsize == 8

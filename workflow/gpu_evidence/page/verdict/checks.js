@@ -30,15 +30,21 @@ export function applyChecks({ checks, formulas, data }, readbacks) {
 function attempt({ name, relation, shape, operands }, table) {
   try {
     const arrays = operands.map((number) => table.valuesOf(number));
-    return { part: name, ...compare(relation, shape, arrays) };
+    const result = { part: name, ...compare(relation, shape, arrays) };
+    if (result.passed) return result;
+    // A miss that this page's own rounding may have made is left to the full judge.
+    const slack = Math.max(...operands.map((number) => table.slackOf(number)));
+    return slack && compare(relation, shape, arrays, slack).passed ? null : result;
   } catch (error) {
     if (error instanceof CannotEvaluate) return null;
     throw error;
   }
 }
 
-function compare(relation, shape, [actual, expected, allowed = [0]]) {
+function compare(relation, shape, [actual, expected, allowed = [0]], slack = 0) {
   const isBound = relation === "<=" || relation === ">=";
+  // A bound looks at the extreme alone, so -inf is under any limit beside a finite value.
+  const mayBeInfinite = isBound && actual.some(Number.isFinite);
   let [wrong, firstWrong, worst] = [0, 0, { excess: -Infinity }];
   for (let i = 0; i < actual.length; i++) {
     const other = expected[i % expected.length];
@@ -46,11 +52,12 @@ function compare(relation, shape, [actual, expected, allowed = [0]]) {
     const observed = isBound ? actual[i] : gap;
     const limit = isBound ? other : allowed[i % allowed.length];
     const beyond = relation === ">=" ? limit - observed : observed - limit;
-    const holds = beyond <= 0 && Number.isFinite(observed);
+    const holds = beyond <= (slack && slack * Math.abs(other)) &&
+      (Number.isFinite(observed) || mayBeInfinite);
     if (!holds && wrong++ === 0) firstWrong = i;
     let excess = beyond / (Math.abs(limit) || 1);
     if (!isBound && gap === 0) excess = -1;
-    if (!Number.isFinite(observed)) excess = Infinity;
+    if (!holds && !Number.isFinite(observed)) excess = Infinity;
     if (excess > worst.excess) worst = { excess, observed, limit };
   }
   const result = { ...worst, passed: !wrong, relation: isBound ? relation : "<=", detail: "" };

@@ -42,11 +42,16 @@ const ELEMENTWISE = {
 };
 const REDUCTIONS = { sum: ELEMENTWISE.add, max: ELEMENTWISE.maximum, min: ELEMENTWISE.minimum };
 
-/** A readback is missing, or this browser lacks a type. */
+// NumPy adds in another order, and its other functions may differ from these in the last bits.
+const ROUNDED_OTHERWISE = new Set(["sum", "power", "hypot", "exp", "log", "log2", "sin", "cos"]);
+const EPSILON = { float16: 2 ** -10, float32: 2 ** -23, float64: 2 ** -52 };
+
+/** A readback is missing, this browser lacks a type, or an integer has outgrown a float64. */
 export class CannotEvaluate extends Error {}
 
 export class Formulas {
   #values = new Map();
+  #slacks = new Map();
 
   /** `data` holds the arrays of the formulas, and `readbacks` maps names to `{data}`. */
   constructor(formulas, data, readbacks) {
@@ -58,6 +63,22 @@ export class Formulas {
     return this.#values.get(number);
   }
 
+  /** By what share of themselves the values may differ from NumPy's, cancellation aside. */
+  slackOf(number) {
+    if (!this.#slacks.has(number)) {
+      const { operation, dtype, inputs } = this.formulas[number];
+      const epsilon = EPSILON[dtype] ?? 0;
+      const isExact = () => {
+        const terms = this.valuesOf(inputs[0]);
+        return operation === "sum" && terms.every(Number.isInteger) &&
+          terms.reduce((sum, term) => sum + Math.abs(term), 0) * epsilon <= 1;
+      };
+      const own = epsilon && ROUNDED_OTHERWISE.has(operation) && !isExact() ? 8 * epsilon : 0;
+      this.#slacks.set(number, Math.max(own, ...inputs.map((input) => this.slackOf(input))));
+    }
+    return this.#slacks.get(number);
+  }
+
   #evaluate({ operation, dtype, size, inputs, name, group, offset }) {
     const Type = typeFor(dtype);
     const given = inputs.map((number) => this.valuesOf(number));
@@ -66,7 +87,13 @@ export class Formulas {
       new Kind(this.data.slice(offset, offset + size * Kind.BYTES_PER_ELEMENT));
     const filled = (valueAt) => {
       const result = new Type(size);
-      for (let i = 0; i < size; i++) result[i] = valueAt(i);
+      const [isInteger, least] = [dtype.includes("int"), dtype === "uint64" ? 0 : -Infinity];
+      for (let i = 0; i < size; i++) {
+        const value = result[i] = valueAt(i);
+        if (isInteger && !(Number.isSafeInteger(value) && value >= least)) {
+          throw new CannotEvaluate(dtype);
+        }
+      }
       return result;
     };
     switch (operation) {

@@ -2,7 +2,7 @@
 
 import { placeOf } from "./checks.js";
 
-export function soundnessChecks({ cases, hidden }, results) {
+export function soundnessChecks({ cases, hidden }, results, referenceFailures = []) {
   const errors = new Map();
   for (const { name, errors: met } of cases) {
     for (const { kind, message, place } of met) {
@@ -13,6 +13,7 @@ export function soundnessChecks({ cases, hidden }, results) {
   const lacking = cases.filter(({ unsupported, optional }) => unsupported.length && !optional)
     .map(({ name, unsupported }) => `${name} needs ${unsupported.join(", ")}`);
   return [
+    absent("reference holds", referenceFailures, "a run is only as right as its reference"),
     absent("no errors", [...errors.values()], "after an error or a lost device, results are stale"),
     absent("adapter supports the plan", lacking, "a case that did not run has shown nothing"),
     absent(

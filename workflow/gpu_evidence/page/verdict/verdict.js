@@ -15,17 +15,33 @@ export function verdictOf(record, results, exported) {
   const readbacks = new Map(
     results.flatMap(({ name, arrays }) => [...arrays].map(([read, a]) => [`${name}/${read}`, a])),
   );
+  const refusals = [...refusedVariants(record)];
+  for (const name of readbacks.keys()) {
+    // Nothing wrote these.
+    if (refusals.some((variant) => name.startsWith(variant))) readbacks.delete(name);
+  }
   const fits = exported?.program === record.program;
   const { applied, notApplied } = fits
     ? applyChecks(exported, readbacks)
     : { applied: [], notApplied: [] };
-  const checks = [...soundnessChecks(record, results), ...applied];
-  const failed = checks.some(({ passed }) => !passed);
+  const checks = [...soundnessChecks(record, results, exported?.referenceFailures), ...applied];
+  const failed = checks.filter(({ passed }) => !passed);
   let verdict = applied.length ? "pass" : "unchecked";
-  if (failed) verdict = "fail";
-  const voided = { pass: "", fail: "checks failed", unchecked: "nothing was checked" }[verdict];
+  if (failed.length) verdict = "fail";
+  // A refused variant loses only its own timings.
+  const onlyRefusals = record.cases.flatMap(({ errors }) => errors).length === refusals.length;
+  let voided = applied.length ? "" : "nothing was checked";
+  if (failed.some(({ name }) => name !== "no errors" || !onlyRefusals)) voided = "checks failed";
   const timings = [...allTimings(record, readbacks, voided)];
   return { verdict, checks, timings, notApplied, mayBeMore: !fits || !exported.finished };
+}
+
+function* refusedVariants({ cases }) {
+  for (const { name: caseName, timed } of cases) {
+    for (const [name, { refused = {} }] of Object.entries(timed)) {
+      for (const variant of Object.keys(refused)) yield `${caseName}/${name}/${variant}/`;
+    }
+  }
 }
 
 function* allTimings({ cases, adapter: { software } }, readbacks, voided) {

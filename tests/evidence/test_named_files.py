@@ -29,3 +29,21 @@ def test_a_name_counts_after_definitions_too_but_not_in_a_comment(tmp_path, code
     (tmp_path / "e/experiment.py").write_text(BEFORE + code + AFTER)
     found = {file.name for file in ExperimentFolder(tmp_path / "e").files}
     assert found == {"experiment.py", "first.py", *named}
+
+
+def test_links_are_followed_but_not_in_a_circle_or_to_nowhere(tmp_path):
+    for name in ("e/experiment.py", "assets/mesh.obj", "other/picture.png", "unrelated.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    links = {
+        "e/assets": "../assets",
+        "assets/up": "..",
+        "assets/broken": "nowhere",
+        "assets/other": "../other",
+        "other/back": "../assets",
+    }
+    for name, target in links.items():
+        (tmp_path / name).symlink_to(target)
+    folder = ExperimentFolder(tmp_path / "e")
+    found = set(map(folder.relative, folder.files))
+    assert found == {"e/experiment.py", "e/assets/mesh.obj", "e/assets/other/picture.png"}

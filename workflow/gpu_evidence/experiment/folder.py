@@ -101,9 +101,19 @@ def is_hidden(name: str) -> bool:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
+    """Through links too, but for those that lead nowhere, or to or above a folder on the way."""
+    ways = {str(folder): [folder.resolve()]}
     for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not is_hidden(name)]
-        yield from (Path(parent, name) for name in names if not is_hidden(name))
+        way, onward = ways.pop(parent), []
+        for name in folders:
+            inner = os.path.join(parent, name)  # noqa: PTH118 (spelt as `walk` will spell it)
+            real = Path(inner).resolve()
+            if not is_hidden(name) and not any(passed.is_relative_to(real) for passed in way):
+                ways[inner] = [*way, real]
+                onward.append(name)
+        folders[:] = onward
+        files = (Path(parent, name) for name in names if not is_hidden(name))
+        yield from filter(os.path.exists, files)
 
 
 def content_hash(file: Path) -> str:

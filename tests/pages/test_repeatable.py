@@ -159,6 +159,17 @@ def test_a_canvas_that_has_lost_its_picture_is_captured_blank(browser):
     assert [name for name in ["detached", *afterwards] if page[name].any()] == ["detached", "kept"]
 
 
+@pytest.mark.parametrize(("mode", "shows"), [("opaque", False), ("premultiplied", True)])
+def test_black_on_nothing_shows_only_on_a_transparent_canvas(browser, mode, shows):
+    script = f"""{WORKING} const context = pair.getContext("webgpu");
+    context.configure({{device, format: "rgba8unorm", usage: 2, alphaMode: "{mode}"}});
+    const to = {{texture: context.getCurrentTexture()}};
+    device.queue.writeTexture(to, Uint8Array.of(0, 0, 0, 255), {{}}, [1]);"""
+    body = "<canvas id=pair width=2 height=1></canvas>"
+    run = run_of(walk(browser, script, [ge.CaptureCanvas("pair")], body=body))
+    assert next(c for c in ge.page_checks({}, run) if isinstance(c, ge.Check)).passed == shows
+
+
 def walked(seen, picture):
     case = type(seen.case)("page", read_from_gpu=["near"])
     return type(seen)(case, {"near": picture}, seen.adapters, False)

@@ -59,10 +59,7 @@ def page_checks(
     limits, pictures = _Limits(tolerance, stray), captured_pictures(run)
     for name, picture in pictures.items():
         yield Picture(name, name, partial(_display, picture))
-        texels = picture.reshape(-1, picture.shape[-1])
-        others = np.count_nonzero((texels != texels[0]).any(axis=1))
-        check = at_least(f"{name} draws something", others, 1, _DRAWS)
-        yield check if check.passed else replace(check, detail=f"all is {texels[0].tolist()}")
+        yield _draws(name, picture, opaque=any(name in case.opaque for case in run.record.cases))
     if not pictures:
         yield from _computes(run)
     if run.record.made_by.is_browser:
@@ -111,6 +108,22 @@ def _comparisons(run: Run) -> dict[str, list[str]]:
     """The variants of each."""
     timings = (item for case in run.record.cases for item in case.timed.items())
     return {name: [variant.name for variant in timed.variants] for name, timed in timings}
+
+
+def unlike_the_first(picture: Array, *, opaque: bool) -> int:
+    """How many texels look different from the first."""
+    texels = picture.reshape(-1, picture.shape[-1])[:, : 3 if opaque else None]
+    return int(np.count_nonzero((texels != texels[0]).any(axis=1)))
+
+
+def _draws(name: str, picture: Array, *, opaque: bool) -> Check:
+    check = at_least(f"{name} draws something", unlike_the_first(picture, opaque=opaque), 1, _DRAWS)
+    if check.passed:
+        return check
+    detail = f"all is {picture.reshape(-1, picture.shape[-1])[0].tolist()}"
+    if unlike_the_first(picture, opaque=False):
+        detail += ", but for the alpha, which an opaque canvas does not show"
+    return replace(check, detail=detail)
 
 
 def _computes(run: Run) -> Iterator[Check]:

@@ -205,9 +205,10 @@ class CaptureCanvas(Located):
     """Reads what WebGPU last drew into a canvas straight from the GPU, as (height, width, 4) RGBA.
 
     Unlike a screenshot it holds no CSS scaling and nothing that lies on top, and its alpha is as
-    the shader left it. The canvas may be in a frame or handed to a worker, and the selector
-    "OffscreenCanvas" gives those without an element. `index` chooses among the selected canvases
-    that WebGPU drew into, in the order of the document.
+    the shader left it. It is blank if the canvas was resized or configured since. The canvas may be
+    in a frame or handed to a worker, and the selector "OffscreenCanvas" gives those without an
+    element. `index` chooses among the selected canvases that WebGPU drew into, in the order of the
+    document.
     """
 
     name: str

@@ -66,6 +66,7 @@ def replay(measure: Measure, assignment: Assignment, announce: Announce) -> tupl
     )
     if not obstacle:
         case.infinities, case.work = their_case.infinities, their_case.work
+        case.opaque = their_case.opaque
         case.read_from_gpu = [n for n in their_case.read_from_gpu if f"{case.name}/{n}" in arrays]
         arrays |= _browser_captures(visited, recorded, record)
     shaders = recorded.shaders.items()

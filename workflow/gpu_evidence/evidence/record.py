@@ -142,6 +142,8 @@ class CaseRecord(Struct):
     """Those that a walkthrough declared, and that happened."""
     read_from_gpu: list[Text] = field(default_factory=list)
     """A walkthrough's captures that the page had no hand in."""
+    opaque: list[Text] = field(default_factory=list)
+    """Those of canvases whose alpha the browser does not show."""
     console: list[Text] = field(default_factory=list)
     """The last lines, if an existing page failed."""
 

@@ -199,6 +199,7 @@ class _Arms:
         self.seen.captures.update({prefix + name: a for name, a in walker.captures.items()})
         case.read_from_gpu += [prefix + name for name in walker.read_from_gpu]
         case.infinities += [prefix + name for name in walker.infinities]
+        case.opaque += [prefix + name for name in walker.opaque]
 
     @contextmanager
     def _using(self, arm: int) -> Iterator[Tab]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from playwright.sync_api import Error
 
 from ... import api as ge
+from ...api.page_checks import unlike_the_first
 from ...api.walkthrough import AdvanceFrames
 from ...evidence.hashes import is_plain_path
 from ...evidence.record import GpuError
@@ -91,7 +92,7 @@ def _best_canvas(tab: Tab) -> tuple[ge.CaptureCanvas | None, bool]:
         drawn = find_resources(tab.observer, first)[:_MOST_CANVASES]
         for index, found in enumerate(drawn):
             pixels, _ = read_resource(found, first)
-            if (pixels != pixels[0, 0]).any():
+            if unlike_the_first(pixels, opaque=found.described["opaque"]):
                 return ge.CaptureCanvas("canvas", selector, index=index), False
         if drawn:
             return first, True

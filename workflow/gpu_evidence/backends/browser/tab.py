@@ -76,6 +76,7 @@ class Tab:
             errors=_public_errors(observer.problems, address),
             expected_errors=_public_errors(observer.expected, address),
             infinities=walker.infinities,
+            opaque=walker.opaque,
             work=observer.work,
             read_from_gpu=walker.read_from_gpu,
         )

@@ -47,6 +47,7 @@ class Walker:
         self.layouts: dict[str, Layout] = {}
         self.read_from_gpu: list[str] = []
         self.infinities: list[str] = []
+        self.opaque: list[str] = []
         page.on("download", lambda download: self._downloads.append(download))
 
     def witness(self, method: str, argument: object = None) -> Any:
@@ -199,6 +200,8 @@ class Walker:
         except (Unreadable, Error) as error:
             raise Stopped(f"{what} cannot be read: {error}") from None
         self.read_from_gpu.append(step.name)
+        if found[index].described["opaque"]:
+            self.opaque.append(step.name)
         if step.infinities:
             self.infinities.append(step.name)
 

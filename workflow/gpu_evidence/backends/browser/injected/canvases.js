@@ -28,6 +28,7 @@ function replaceCopy(surface, { width, height, format }) {
   const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
   surface.copy?.destroy();
   surface.copy = surface.device.createTexture({ size: [width, height], format, usage });
+  surface.copy.opaque = surface.opaque;
   makeReadableAs("Canvas", nameOf(surface.canvas), surface.copy, surface.device);
 }
 
@@ -80,7 +81,11 @@ function watchCanvases() {
     wipe(surfaces.get(canvas));
     proceed([Object.create(given, { usage: { value: usage } })]);
     current.delete(surfaces.get(canvas));
-    surfaces.set(canvas, { device: given.device, canvas });
+    surfaces.set(canvas, {
+      device: given.device,
+      canvas,
+      opaque: given.alphaMode !== "premultiplied",
+    });
   });
   after(context, "unconfigure", (_, { canvas }) => wipe(surfaces.get(canvas)));
   for (const canvas of ["HTMLCanvasElement", "OffscreenCanvas"].map(prototypeOf)) {

@@ -89,6 +89,7 @@ commands.labels = ([kind]) => [...labelsSeen[kind]].filter(Boolean);
 commands.describe = ([kind, label]) =>
   labelled(kind, label).map((found) => ({
     format: found.format,
+    opaque: found.opaque ?? false,
     samples: found.sampleCount,
     mapped: kind === "Buffer" && found.mapState !== "unmapped",
   }));

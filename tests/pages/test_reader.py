@@ -25,7 +25,7 @@ def test_a_record_from_a_static_sub_path_imports_as_a_new_target(project, open_p
         page = open_page(f"{address}/evidence/report/tiny.html")
         page.get_by_role("link", name="Run it on your GPU").click()
         press(page, "Run")
-        assert text(page, "Verdict").startswith("Pass\nAll 6 checks hold. The deliberate bugs")
+        assert text(page, "Verdict").startswith("Pass\nAll 7 checks hold. The deliberate bugs")
         assert "gpu-evidence import tiny.gpurecord" in text(page, "Your record")
         assert "horner takes" in page.get_by_role("figure", name="Timings").inner_text()
         page.get_by_text("Pictures, differences and times").click()

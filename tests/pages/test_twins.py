@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import gpu_evidence.api as ge
 from gpu_evidence.backends.browser.server import serving
-from gpu_evidence.evidence.record import Adapter, CaseRecord, Record, Timed, TimedVariant
+from gpu_evidence.evidence.record import Adapter, CaseRecord, GpuError, Record, Timed, TimedVariant
 from gpu_evidence.experiment.loader import PACKAGE
 from gpu_evidence.judge.export.checks_file import checks_file
 from gpu_evidence.judge.saved import read_run
@@ -296,6 +296,29 @@ def test_timings_end_in_the_same_sentences(
     assert [(t["name"], t["sentence"]) for t in found["timings"]] == [
         (t.name, t.sentence) for t in wanted
     ]
+
+
+def test_a_wrong_or_refused_variant_loses_only_its_own_sentence(verdict_in_page):
+    names = ["a", "wrong", "refused", "b"]
+    reads = [ge.Read(f"t/{name}/y", ge.Buffer(4), "uint32") for name in names]
+    program = compile_plan(ge.Plan([ge.Case("c", reads)]), "e", "quick", Path.cwd())
+    checks = checks_file(
+        lambda run: (ge.equal(name, run["c"][f"t/{name}/y"], 7, "") for name in names), program
+    )
+    pace, _ = comparison_paces(len(names), 30, 0.01)
+    rows = [[arm, 1, 0, 9e6, 0, 1e6 * (1 + arm % 4) + i] for i, arm in enumerate(pace.order)]
+    arrays = {f"t/{name}/y": np.uint32([7 if len(name) == 1 else 0]) for name in names}
+    timed = Timed(list(map(TimedVariant, names)), "gpu", 0.01, pace.warmups, pace.blocks)
+    timed.refused["refused"] = "too wide"
+    errors = [GpuError("GPUValidationError", "too wide")]
+    run = run_of(arrays | {"t": np.uint64(rows)}, timed={"t": timed}, errors=errors)
+    found = verdict_in_page(run, checks)
+    assert [c["name"] for c in found["checks"] if not c["passed"]] == ["no errors", "wrong"]
+    comparison = run["c"].comparison("t")
+    comparison.exclude({"wrong": "checks failed"})
+    sentences = [timing["sentence"] for timing in found["timings"]]
+    assert sentences == [timing.sentence for timing in comparison.timings()]
+    assert sentences[-1].startswith("b takes 4.00 times")
 
 
 @pytest.mark.parametrize("name", sorted(p.name for p in (ROOT / "evidence/reference").iterdir()))

@@ -18,6 +18,10 @@ def share_a_module(project):
 
 def test_it_verifies_from_its_own_sources_but_runs_them_only_when_named(project):
     share_a_module(project)
+    write_experiment(project / "tiny", keys_json="SECRET", upload_py="SECRET", limits_py="")
+    write_experiment(project / "tiny", limit_txt="0")
+    reading = 'from . import limits\nfrom ..shared import words\nNAME = "limit.txt"'
+    edit(project / "tiny/experiment.py", "from ..shared import words", reading)
     reconcile(project)
     before = snapshot(project / "evidence")
     assert list(snapshot(project / "evidence/sources")) == [
@@ -25,6 +29,8 @@ def test_it_verifies_from_its_own_sources_but_runs_them_only_when_named(project)
         "tiny.files.json",
         "tiny/README.md",
         "tiny/experiment.py",
+        "tiny/limit.txt",
+        "tiny/limits.py",
         "tiny/polynomial.wgsl",
     ]
     for folder in ("tiny", "shared"):
@@ -45,13 +51,15 @@ def test_nothing_private_gets_in(project, tmp_path):
     links = {"out": tmp_path / "diary.txt", "up": "../minutes.txt", "a": ".token", "b": "prod.env"}
     for name, target in links.items():
         (project / "tiny" / f"{name}.txt").symlink_to(target)
+    named = ["prod.env", "notes.txt", "ok.txt", "mesh.bin", *(f"{name}.txt" for name in links)]
+    edit(project / "tiny/experiment.py", "import numpy", f"# {named}\nimport numpy")
     (project / "README.md").write_text("# SECRET")
     (project / ".gitignore").write_text("*.env\n/README.md\n")
     expect(call("git", "init", "--quiet", cwd=project), 0)
     reconcile(project)
     evidence = project / "evidence"
     texts = b"".join((evidence / name).read_bytes() for name in snapshot(evidence))
-    for private in (b"SECRET", b"prod.env", bytes(tmp_path)):
+    for private in (b"SECRET", b"tiny/prod.env", bytes(tmp_path)):
         assert private not in texts
     page = (evidence / "report/tiny.html").read_text()
     assert "notes.txt</code> is left out because it names an absolute path" in page

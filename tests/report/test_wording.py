@@ -12,10 +12,12 @@ from hypothesis import strategies as st
 import gpu_evidence.api as ge
 from gpu_evidence.evidence.record import Adapter
 from gpu_evidence.evidence.summary import SOFTWARE_NOTE, Ranking, Summary, Timing
+from gpu_evidence.experiment.readme import parse_readme, without_markup
 from gpu_evidence.judge.tally import Tally, absent
 from gpu_evidence.report.code import highlighted, with_links
 from gpu_evidence.report.figures import parts_of
 from gpu_evidence.report.formatting import outcome, share_used
+from gpu_evidence.report.introduction import Introduction
 from gpu_evidence.report.targets import device_name
 from gpu_evidence.report.verdicts import verdict_table
 
@@ -105,3 +107,32 @@ def test_a_run_ends_with_a_few_timings_from_hardware():
     lines = verdict_table(runs).splitlines()[2:]
     assert lines[:2] == ["time runs/a/e: all: a leads", "time runs/b/e: all: a leads"]
     assert lines[2:] == [*(f"time runs/a/e: t{n}: a pair" for n in range(4)), "and 5 more timings"]
+
+
+def test_an_authors_words_carry_no_path_into_a_summary(tmp_path):
+    words, tally = f"from {tmp_path}/limits.csv", Tally("e", "quick")
+    findings = [
+        ge.at_most(words, 0, 1, words),
+        ge.Figure("source", {words: [words]}),
+        ge.Answer(words),
+        ge.Picture("picture", words, lambda: None),
+    ]
+    tally.hear(lambda: findings)
+    published = repr([tally.close(), tally.drawings])
+    assert str(tmp_path) not in published
+    assert published.count("from <path>") == 6
+
+
+def test_a_finding_is_left_out_while_what_it_may_be_about_fails():
+    items = "- [Blur](blur) is right.\n  - Always.\n- [Sort](./sort/) is right.\n- All is right."
+    stored = [SimpleNamespace(experiment=name) for name in ("blur", "sort")]
+    about = Introduction(parse_readme(f"## Findings\n{items}", "e"), stored)
+    assert len(about.findings([])) == 3
+    assert [finding.text for finding in about.findings(["sort"])] == [
+        "[Blur](blur) is right. Always."
+    ]
+
+
+def test_a_live_page_shows_a_question_without_its_markdown():
+    question = "Is [the *blur*](blur.wgsl)\n`a < b`?<!-- a note --> ![](x.png)"
+    assert without_markup(question).strip() == "Is the blur a < b?"

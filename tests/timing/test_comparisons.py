@@ -108,6 +108,8 @@ def test_a_wrong_or_illegal_variant_loses_only_its_own_row(backend, check):
         backend,
     )
     assert summary.failures() == ["no errors", "sweep/illegal", "sweep/wrong"]
+    details = {check.name: check.detail for check in summary.checks}
+    assert details["sweep/illegal"] == "the variant 'illegal' was refused, so it has no output"
     (ranking,) = summary.rankings
     rows = {row.variant: row for row in ranking.rows}
     assert all(rows[name].ratio and not rows[name].excluded for name in ("one", "two"))

@@ -16,6 +16,7 @@ from .hashes import file_hash, is_plain_path
 from .identity import Identity, site_of
 from .layout import INTRODUCTION, SOURCE_LIST
 from .source_lists import SourceList
+from .used_files import unused_files
 
 LARGEST_SOURCE_BYTES = 4 << 20
 
@@ -58,7 +59,8 @@ class SourceCopier:
         reads = {read for identity in identities for read in identity.reads}
         source, named = folder.path.parent, {}
         in_evidence = folder.path.is_relative_to(self._evidence)
-        for file in (*folder.files, *(folder.path / n for n in PRESENTATION if folder.has(n))):
+        used = folder.files - unused_files(folder, identities)
+        for file in (*used, *(folder.path / n for n in PRESENTATION if folder.has(n))):
             if file.is_relative_to(source):
                 if in_evidence or not file.is_relative_to(self._evidence):
                     named[file] = folder.relative(file)

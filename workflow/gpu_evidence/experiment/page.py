@@ -8,7 +8,7 @@ from ..paths import LIBRARY
 from ..program.files import program_files
 from ..program.schema import Program
 from .folder import ExperimentFolder, files_under
-from .readme import Readme, read_readme
+from .readme import Readme, read_readme, without_markup
 
 _PAGE = LIBRARY / "page"
 
@@ -22,8 +22,8 @@ def page_files(program: Program, folder: ExperimentFolder | None) -> dict[str, b
     evidence = "../../.." if program.scale == "full" else "../.."
     reference = reference_unit(program.experiment, program.scale)
     index = Template(files["index.html"].decode()).substitute(
-        title=html.escape(readme.title),
-        question=html.escape(readme.question.replace("`", "").replace("**", "")),
+        title=html.escape(without_markup(readme.title)),
+        question=html.escape(without_markup(readme.question)),
         report=html.escape(f"{evidence}/{REPORT_PAGES}/{program.experiment}.html"),
         checks=html.escape(f"{evidence}/{reference}/{PAGE_CHECKS}"),
         view="view.js" if "view.js" in files else "",

@@ -1,5 +1,6 @@
 """The parts of an experiment's README that pages and the report show."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -27,6 +28,23 @@ def read_readme(folder: Path, name: str) -> Readme:
     except UnicodeError:
         raise SetupError(f"{path} is not UTF-8: save it again in that encoding") from None
     return parse_readme(text, name)
+
+
+def without_markup(markdown: str) -> str:
+    """For where only text can stand. Comments go, and a link leaves its words."""
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt("js-default").parse(re.sub(r"<!--.*?-->", "", markdown, flags=re.DOTALL))
+    words = (
+        "".join(
+            " " if part.type.endswith("break") else part.content
+            for part in token.children
+            if part.type != "image"
+        )
+        for token in tokens
+        if token.children
+    )
+    return " ".join(words)
 
 
 def parse_readme(text: str, name: str) -> Readme:

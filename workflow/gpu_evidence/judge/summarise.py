@@ -17,6 +17,7 @@ from .soundness import coverage_check, measurement_checks
 from .stream import checks_of
 from .tally import Tally, absent
 from .timings import add_timings
+from .variants import without_stale_failures
 
 Judge = Callable[[ge.Reference, ge.Run], ge.Findings]
 
@@ -58,7 +59,8 @@ def judge_run(
     skipped = (case for case in run.record.cases if case.optional and case.unsupported)
     summary.skipped = {case.name: f"needs {', '.join(case.unsupported)}" for case in skipped}
     general, tally.broken = len(summary.checks), bool(summary.failures())
-    tally.hear(lambda: with_hazard_controls(_with_advice(judge(reference, run), run), run))
+    findings = without_stale_failures(partial(judge, reference), run)
+    tally.hear(lambda: with_hazard_controls(_with_advice(findings, run), run))
     if whole and not tally.broken:
         tally.add(coverage_check(run, summary, len(summary.checks) - general))
     if experiment.folder and experiment.folder.walkthrough_module and not tally.broken:
@@ -115,8 +117,6 @@ def _with_advice(findings: ge.Findings, run: ge.Run) -> ge.Findings:
 
     That is suggested only for the first failure, and only if it rests on that case alone.
     """
-    if findings is None:
-        raise TypeError("a judge must yield its checks")
     apart = {c.name: c.apart_from for c in run.record.cases if c.apart_from and not c.control}
     seen, cases = 0, set[str]()
     for finding in findings:

@@ -55,7 +55,7 @@ class Tally:
             self.add(absent("judge finished", [detail], reason))
 
     def add(self, finding: ge.Finding | Remark) -> None:
-        summary = self.summary
+        summary, finding = self.summary, _without_paths_in_words(finding)
         match finding:
             case ge.Check():
                 summary.checks.append(_check_result(finding, self._folder))
@@ -70,7 +70,7 @@ class Tally:
             case ge.Figure(name, value):
                 if name in summary.figures:
                     raise ValueError(f"the figure {name!r} is yielded twice")
-                summary.figures[name] = plain(value)
+                summary.figures[name] = plain(value, without_local_paths)
             case ge.Answer(text):
                 summary.answer = text
             case Remark():
@@ -99,6 +99,18 @@ def absent(name: str, problems: list[str], reason: str) -> ge.Check:
     if len(problems) > 3:
         detail += f"\nand {len(problems) - 3} more"
     return ge.Check(name, not problems, len(problems), 0, reason, detail=detail, counts="problems")
+
+
+def _without_paths_in_words(finding: ge.Finding | Remark) -> ge.Finding | Remark:
+    match finding:
+        case ge.Check(name=name, reason=str(reason)):
+            name, reason = map(without_local_paths, (name, reason))
+            return replace(finding, name=name, reason=reason)
+        case ge.Picture() | ge.Plot():
+            return replace(finding, caption=without_local_paths(finding.caption))
+        case ge.Answer(text):
+            return ge.Answer(without_local_paths(text))
+    return finding
 
 
 def _check_result(check: ge.Check, folder: ExperimentFolder | None) -> CheckResult:
@@ -140,20 +152,26 @@ def control_result(control: ge.Control) -> ControlResult:
     problems += [f"signature {c.name}: {c.detail}" for c in control.signature if not c.passed]
     detail = "; ".join(problems) or rejecting[control.rejected_by[0]]
     return ControlResult(
-        control.name, not problems, control.bug, list(rejecting), without_local_paths(detail)
+        control.name,
+        not problems,
+        without_local_paths(control.bug),
+        list(rejecting),
+        without_local_paths(detail),
     )
 
 
-def plain(value: object) -> Any:
+def plain(value: object, of_text: Callable[[str], str] = str) -> Any:
     """As strict JSON has it: lists for arrays, and null for what is not finite."""
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+        return plain(value.tolist(), of_text)
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {of_text(str(key)): plain(item, of_text) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [plain(item, of_text) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str):
+        return of_text(value)
+    if value is None or isinstance(value, int):
         return value
     raise TypeError(f"a figure cannot hold a {type(value).__name__}")

@@ -11,7 +11,7 @@ from ..timing.sentences import CHECKS_FAILED
 from ..timing.verdict import without_verdict
 from .soundness import measurement_checks
 from .tally import Tally
-from .variants import wrong_variants
+from .variants import outputs_of, wrong_variants
 
 
 def add_timings(tally: Tally, run: ge.Run, judge: Callable[[ge.Run], ge.Findings]) -> ge.Findings:
@@ -21,14 +21,7 @@ def add_timings(tally: Tally, run: ge.Run, judge: Callable[[ge.Run], ge.Findings
         for name, timed in case.timed.items():
             if timed.margin and name in run[case.name]:
                 tally.comparisons.append(comparison := run[case.name].comparison(name))
-                outputs[comparison.name] = {
-                    variant: [
-                        key
-                        for key in run.arrays
-                        if key.startswith(f"{case.name}/{name}/{variant}/")
-                    ]
-                    for variant in comparison.variants
-                }
+                outputs[comparison.name] = outputs_of(run, case, name)
 
     def checks_of(changed: ge.Run) -> Iterable[ge.Check]:
         findings = [*measurement_checks(changed), *judge(changed)]

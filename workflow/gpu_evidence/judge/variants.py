@@ -4,18 +4,31 @@ A check rests on a variant if it comes out differently once that variant's readb
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from .. import api as ge
 from ..evidence.arrays import Arrays
+from ..evidence.record import CaseRecord
 
 Outputs = Mapping[str, Mapping[str, list[str]]]
 """The names of the readbacks, by comparison and then by variant."""
 Results = dict[str, tuple[object, ...]]
 
 _MOST_JUDGEMENTS = 200
+
+
+def outputs_of(run: ge.Run, case: CaseRecord, comparison: str) -> dict[str, list[str]]:
+    """The names of the readbacks, by variant."""
+    return {
+        variant.name: [
+            key for key in run.arrays if key.startswith(f"{case.name}/{comparison}/{variant.name}/")
+        ]
+        for variant in case.timed[comparison].variants
+    }
 
 
 def wrong_variants(
@@ -58,6 +71,40 @@ def wrong_variants(
     except Exception:
         return None  # The judge cannot take changed readbacks, so nothing can be told apart.
     return wrong if explained == failed else None
+
+
+def without_stale_failures(
+    judge: Callable[[ge.Run], ge.Findings], run: ge.Run
+) -> Iterator[ge.Finding]:
+    """A refused variant wrote nothing, so a check of its readbacks says that, and no more."""
+    refused = [
+        (variant, outputs_of(run, case, name))
+        for case in run.record.cases
+        for name, timed in case.timed.items()
+        for variant in timed.refused
+    ]
+    resting: dict[str, str] = {}
+    actual = _outcomes(judge, run, {}) if refused else {}
+    for variant, outputs in refused:
+        for arrays in (_noise(run, outputs[variant]), *_rivals_outputs(run, outputs, variant)):
+            changed = _outcomes(judge, run, arrays)
+            resting |= {name: variant for name in changed if changed[name] != actual.get(name)}
+    if (findings := judge(run)) is None:
+        raise TypeError("a judge must yield its checks")
+    for finding in findings:
+        if isinstance(finding, ge.Check) and not finding.passed and finding.name in resting:
+            detail = f"the variant {resting[finding.name]!r} was refused, so it has no output"
+            finding = replace(finding, observed=None, detail=detail, counts="", pictures=())
+        yield finding
+
+
+def _outcomes(judge: Callable[[ge.Run], ge.Findings], run: ge.Run, arrays: Arrays) -> Results:
+    outcomes: Results = {}
+    with suppress(Exception):
+        for check in judge(ge.Run(run.record, {**run.arrays, **arrays})):
+            if isinstance(check, ge.Check):
+                outcomes[check.name] = check.passed, check.observed, check.detail
+    return outcomes
 
 
 def _noise(run: ge.Run, names: list[str]) -> Arrays:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..evidence.stored import Stored
 from ..evidence.summary import CheckResult, ControlResult, PictureFile, Remark
 from ..experiment.readme import Readme, read_readme
-from .comparisons import is_timing_plot
+from .comparisons import comparisons_in, is_timing_plot
 from .failures import failures_in
 from .figures import FigureRow, figure_rows
 from .formatting import outcome
@@ -85,6 +85,15 @@ class Chapter:
         plain = [run for run in self.passed if not run.record.made_by.study]
         references = [item for item in self.references if item.summary.verdict == "pass"]
         return next((i for i in (*plain, *self.passed, *references) if i.summary.answer), None)
+
+    @property
+    def plain_answer(self) -> str:
+        """For a judge that words none. Its question may be about speed, which no check answers."""
+        if not self.timed:
+            return "Every check holds."
+        first, *others = comparisons_in(self.timed[0].summary)
+        where = f"With {target_name(self.timed[0])}" + (f", in {first.name}" if others else "")
+        return f"Every check holds. {where}: {first.headline} {first.timings[0].note}".rstrip()
 
     @cached_property
     def studies(self) -> list[Stored]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..evidence.summary import PictureFile, Rank, Ranking, Summary, Timing
-from ..timing.sentences import throughput
+from ..timing.sentences import sentence, throughput
 
 
 @dataclass
@@ -21,6 +21,16 @@ class Comparison:
         variants = {v.name: v for timing in self.timings for v in timing.variants if v.median_ns}
         rows = (Rank(v.name, v.median_ns, throughput(v)) for v in variants.values())
         return sorted(rows, key=lambda row: row.median_ns or 0)
+
+    @property
+    def pairs(self) -> str:
+        """Beside a ranking, its rows say why a variant has no ratio."""
+        said = (sentence(timing) for timing in self.timings if timing.ratio or not self.ranking)
+        return " ".join(f"{words.removesuffix('.')}." for words in said)
+
+    @property
+    def headline(self) -> str:
+        return f"{self.ranking.sentence}." if self.ranking else self.pairs
 
     def bar(self, row: Rank) -> int:
         """In per cent of the longest time."""

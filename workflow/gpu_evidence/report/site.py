@@ -127,7 +127,6 @@ def _environment() -> Environment:
         "ways": targets.ways,
         "way_name": targets.way_name,
         "duration": duration,
-        "sentence": sentences.sentence,
         "clock": sentences.CLOCKS.get,
         "number": formatting.number,
         "plural": formatting.plural,

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..evidence.summary import Interval
 from .comparison import Comparison
+from .sentences import ratio_texts
 from .units import duration
 
 _COLOURS = ("#3b82c4", "#e07b28", "#3a9d5d", "#c2477f", "#8b6bd1", "#b59a1f")
@@ -82,7 +83,9 @@ def _intervals(comparison: Comparison) -> Iterator[str]:
         start, middle, end = (x(math.log(v)) for v in (interval.low, interval.ratio, interval.high))
         yield f'<path d="M{start} {y}H{end}" stroke="{colour}" stroke-width="2"/>'
         yield f'<circle cx="{middle}" cy="{y}" r="3.5" fill="{colour}"/>'
-        numbers = f"{name}: {interval.ratio:.4g} ({interval.low:.4g} to {interval.high:.4g})"
+        numbers = "{}: {} ({} to {})".format(
+            name, *ratio_texts(interval.ratio, interval.low, interval.high)
+        )
         yield _text(_LEFT + 6, y - 6, numbers, "start")
     caption = (
         f"times as long as {comparison.variants[0]}; the band is ±{100 * comparison.margin:g}%"

@@ -39,6 +39,7 @@ export function showResults(section, results, data) {
     "encode µs",
     "wait µs",
   ], times);
+  parent.closest("details").hidden = !parent.children.length;
 }
 
 function showImages(parent, caption, actual, expected, display) {

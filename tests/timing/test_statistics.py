@@ -259,3 +259,11 @@ def test_a_ring_of_slow_and_quick_command_buffers_favours_no_variant(ring, slots
 
     timing = compared(span, 2_000_000).timing("a", "b")
     assert timing.ratio == pytest.approx(1, abs=0.001)
+
+
+def test_if_the_first_variant_is_wrong_the_others_are_held_against_the_next():
+    sweep = compared(lambda arm, at: 1_000_000 * (1 + arm) + 7 * at, 4_000_000, variants="abc")
+    sweep.exclude({"a": "checks failed"})
+    wrong, right = sweep.timings()
+    assert wrong.sentence == "No verdict on a against b: checks failed for a"
+    assert (right.verdict, right.ratio) == ("slower", pytest.approx(1.5, abs=0.001))

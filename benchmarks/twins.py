@@ -93,12 +93,13 @@ def rows_for(backend: str, runs: int, planted_runs: int) -> Iterator[list[str]]:
         yield [backend, workload, span, *(f"{sum(each)} of {len(each)}" for each in outcomes)]
 
 
-def main(runs: str = "6", planted_runs: str = "1") -> None:
-    rows = [["backend", "each buffer", "ratios", "winners", "interval holds 1", "3% found"]]
+def main(runs: str = "6", planted_runs: str = "2") -> None:
+    header = ["backend", "each buffer", "ratios", "winners", "interval holds 1", "3% found"]
     with machine_lock(alone=True):
         for backend in ("chrome", "wgpu"):
-            rows += rows_for(backend, int(runs), int(planted_runs))
-    print(markdown_table(rows))
+            rows = list(rows_for(backend, int(runs), int(planted_runs)))
+            # Each takes minutes, and should outlive an interruption of the next.
+            print(markdown_table([header, *rows]), flush=True)
 
 
 if __name__ == "__main__":

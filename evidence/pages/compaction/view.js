@@ -13,6 +13,10 @@ export default function (page) {
     page.write(action, new Uint32Array([length.valueAsNumber, threshold]));
     const [holes, strays, , , kept, dropped] = (await page.play(action)).reads.audit.data;
     table.show(AUDIT, [[kept, dropped, holes, strays].map(String)]);
+    const room = cramped.checked ? "1,000" : "all";
+    page.log(
+      `Compacted ${length.valueAsNumber.toLocaleString("en")} items, with room for ${room}.`,
+    );
   }
 
   page.ready(run);

@@ -1,12 +1,14 @@
 const ESTIMATORS = ["bsdf", "light", "mis"];
 const ESTIMATOR_OFFSET = 32;
 const DOUBLINGS = [0, 2, 4, 6, 8, 10];
+// Light sampling and MIS have nearly the same error, so the later is drawn smaller and dashed.
+const DOT_SIZES = [8, 13, 6];
 
 export default function (page) {
   const picture = page.picture("Render");
   const errorPicture = page.picture("Ten times its error");
   const summary = page.text("Squared error");
-  const plot = page.plot("Error against rounds");
+  const plot = page.plot("Error against rounds, with lines for pure noise");
   const constants = page.asset("mse_times_rounds").data;
   let grid;
   let seed = 1;
@@ -40,10 +42,18 @@ export default function (page) {
       const y = [];
       for (const power of DOUBLINGS) y.push(Math.log10((await render(estimator, 2 ** power)).mse));
       const predicted = DOUBLINGS.map((power) => Math.log10(constants[estimator] / 2 ** power));
-      series.push({ label, x: DOUBLINGS, y, dots: true });
-      series.push({ label: "C/N", x: DOUBLINGS, y: predicted });
+      series.push({ label, x: DOUBLINGS, y, dots: DOT_SIZES[estimator], colour: estimator });
+      series.push({ x: DOUBLINGS, y: predicted, dashed: label === "mis", colour: estimator });
     }
-    plot.show({ series, xLabel: "log2 of the rounds", yLabel: "log10 of the MSE" });
+    const logs = series.flatMap(({ y }) => y);
+    plot.show({
+      series,
+      xLabel: "log2 of the rounds",
+      yLabel: "log10 of the MSE",
+      xRange: [-1, 11],
+      yRange: [Math.floor(Math.min(...logs) - 0.2), Math.ceil(Math.max(...logs) + 0.2)],
+    });
+    plot.element.scrollIntoView({ block: "nearest" });
   }
 
   const choice = page.select("Estimator", ESTIMATORS, draw);

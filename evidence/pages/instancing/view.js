@@ -1,5 +1,9 @@
 export default function (page) {
-  const preview = () => page.play(`${mode.value} ${count.value}`);
+  async function preview() {
+    await page.play(`${mode.value} ${count.value}`);
+    const draws = mode.value === "instanced" ? "one draw" : `${count.value} draws`;
+    page.log(`${count.value} quads in ${draws}.`);
+  }
   const count = page.select("Quads", ["64", "1024", "4096"], preview);
   const mode = page.select("Mode", ["instanced", "individual"], preview);
   const picture = page.picture("Every draw starts at instance 0 (deliberate bug)");

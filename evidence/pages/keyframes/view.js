@@ -63,7 +63,10 @@ export default function (page) {
   const time = page.slider("Time (ms)", { min: 0, max: DURATION_MS, value: 1000 }, draw);
   // At once, or a frame that is already queued would move the slider back.
   time.addEventListener("input", () => playback.stop());
-  const method = page.select("Interpolation", Object.keys(METHODS), draw);
+  const method = page.select("Interpolation", Object.keys(METHODS), (name) => {
+    page.log(`Interpolating by ${name}.`);
+    return draw();
+  });
   const toggle = page.button("Play", () => {
     if (playback.running) return playback.stop();
     startedAt = null;

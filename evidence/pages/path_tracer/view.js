@@ -1,8 +1,12 @@
 export default function (page) {
   const scene = page.select("Scene", ["cornell", "mixed"], restart);
   const schedule = page.select("Schedule", ["megakernel", "wavefront"], restart);
-  const live = page.animation(addSample, () => {});
-  page.button("Converge or pause", () => live.running ? live.stop() : live.start());
+  const live = page.animation(addSample, () => toggle.textContent = "Converge");
+  const toggle = page.button("Converge", () => {
+    if (live.running) return live.stop();
+    toggle.textContent = "Pause";
+    live.start();
+  });
   page.button("Add one sample", addSample);
   page.button("Start again", restart);
   const picture = page.picture("Live image");
@@ -14,6 +18,7 @@ export default function (page) {
     noise = { label: "root mean square standard error", x: [], y: [] };
     await page.play(`${scene.value}/clear`);
     await addSample();
+    page.log(`Started ${scene.value} again, as a ${schedule.value}.`);
   }
 
   async function addSample() {

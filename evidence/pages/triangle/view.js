@@ -9,7 +9,6 @@ export default function (page) {
       order.map((channel) => data[4 * (y * width + x) + channel]).join(", "),
     ]);
     pixels.show(["pixel", "RGBA"], rows);
-    page.log(`Drew and read back: ${rows.map((row) => row.join(" is ")).join("; ")}.`);
   }
 
   const always = { needsDevice: false };
@@ -23,6 +22,8 @@ export default function (page) {
   page.button("Release the device", async () => {
     page.log(`The device was lost, with the reason: ${await page.release()}.`);
   });
-  const noAdapter = page.checkbox("No adapter (simulated)", null, always);
+  const noAdapter = page.checkbox("No adapter (simulated)", (checked) => {
+    page.log(`“Initialise or recover” will now find ${checked ? "no" : "the"} adapter.`);
+  }, always);
   page.ready(redraw);
 }

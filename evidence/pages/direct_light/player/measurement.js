@@ -2,16 +2,16 @@
 
 import { packRecord } from "./arrays.js";
 
+/** `onCase(name, index)` may throw to stop the run. */
 export async function measure(player, onCase) {
   const { program } = player;
   let hidden = document.hidden;
-  const noteHidden = () => hidden ||= document.hidden;
-  document.addEventListener("visibilitychange", noteHidden);
+  document.addEventListener("visibilitychange", () => hidden = true, { once: true });
 
   const [cases, results, arrays] = [[], [], new Map()];
   for (const [index, planned] of program.cases.entries()) {
     const { name, control, optional, infinities, apart_from } = planned;
-    onCase(`Running ${name} (${index + 1} of ${program.cases.length})…`);
+    onCase(name, index);
     await globalThis.driverCase?.(name);
     player.calls.release(planned.renews);
     const unsupported = player.device.lacks(planned);
@@ -33,8 +33,9 @@ export async function measure(player, onCase) {
     for (const [read, array] of result.arrays) arrays.set(`${name}/${read}`, array);
   }
   // Otherwise work that nothing reads back could hang unseen.
-  await player.device.gpu.queue.onSubmittedWorkDone();
-  document.removeEventListener("visibilitychange", noteHidden);
+  await player.device.gpu.queue.onSubmittedWorkDone().catch((error) =>
+    cases.at(-1).errors.push({ kind: error.name, message: error.message })
+  );
 
   const { identity, features, limits, timestamps } = player.device;
   const record = {

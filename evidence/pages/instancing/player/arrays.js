@@ -1,6 +1,6 @@
 // Typed arrays with a shape, and the one-file record.
 
-const TYPES = {
+export const TYPES = {
   int8: Int8Array,
   int16: Int16Array,
   int32: Int32Array,

@@ -1,6 +1,7 @@
 // What a view.js is handed: controls, figures and the player. One action runs at a time.
 
 import { blockArray, difference } from "../player/arrays.js";
+import { NoWebGpu } from "../player/device.js";
 import * as figures from "./figures.js";
 import { Player } from "../player/player.js";
 
@@ -20,10 +21,13 @@ export class Page {
   #waiting = 0;
   #failed = false;
   #measuring = false;
+  #reconnect;
 
   constructor(program, data) {
     this.player = new Player(program, data, (name, size) => this.#canvas(name, size));
     document.addEventListener("visibilitychange", () => document.hidden && this.#stopAnimations());
+    const options = { needsDevice: false, parent: byId("run") };
+    this.#reconnect = this.button("Reconnect", () => this.connect(), options);
   }
 
   get canvasFormat() {
@@ -43,7 +47,7 @@ export class Page {
     return gpu?.lost.then(({ reason }) => reason);
   }
 
-  /** Lends a new device to `action`, with all controls off, and then restores the view. */
+  /** Lends a new device to `action`, with all controls off. `connect` then restores the view. */
   async withOwnDevice(action) {
     this.#measuring = true;
     try {
@@ -51,7 +55,6 @@ export class Page {
       return await action(this.player);
     } finally {
       this.#measuring = false;
-      await this.connect();
     }
   }
 
@@ -79,9 +82,16 @@ export class Page {
     return blockArray(this.player.data, this.player.program.assets[name]);
   }
 
-  button(label, action, { needsDevice = true, parent = byId("controls") } = {}) {
-    const button = element("button", { onclick: () => this.enqueue(action) }, label);
-    return this.#register(parent, button, button, needsDevice);
+  /** A press is ignored while the last one is still being served. */
+  button(label, action, { parent = byId("controls"), ...options } = {}) {
+    const button = element("button", {}, label);
+    button.onclick = () => {
+      if (button.ariaBusy) return;
+      button.ariaBusy = "true";
+      const own = parent === byId("controls") ? () => this.#acknowledged(label, action) : action;
+      this.enqueue(own).then(() => button.ariaBusy = null);
+    };
+    return this.#register(parent, button, button, options);
   }
 
   slider(label, { min, max, step = 1, value = min }, action, options) {
@@ -102,12 +112,14 @@ export class Page {
     return this.#field(label, input, () => action?.(input.checked), options);
   }
 
-  picture = (caption) => figures.picture(byId("figures"), caption);
-  plot = (caption) => figures.plot(byId("figures"), caption);
-  table = (caption) => figures.table(byId("figures"), caption);
-  text = (caption) => figures.text(byId("figures"), caption);
+  picture = (caption) => figures.picture(this.#figures(), caption);
+  plot = (caption) => figures.plot(this.#figures(), caption);
+  table = (caption) => figures.table(this.#figures(), caption);
+  text = (caption) => figures.text(this.#figures(), caption);
 
+  /** The latest line also stands under the controls. */
   log(line) {
+    byId("said").textContent = line;
     byId("log").append(`${line}\n`);
     byId("log").scrollTop = byId("log").scrollHeight;
   }
@@ -149,6 +161,7 @@ export class Page {
         if (this.#failed && this.connected) this.#announce();
         await action();
       } catch (error) {
+        byId("help").hidden = !(error instanceof NoWebGpu);
         this.#fail(error.message);
       }
       if (!quietly) this.#waiting--;
@@ -161,7 +174,9 @@ export class Page {
     await this.player.connect(options);
     this.connected = true;
     this.#watchDevice();
-    this.log(this.#announce());
+    byId("help").hidden = true;
+    byId("log").append(`${this.#announce()}\n`);
+    byId("said").textContent = "";
     this.#refresh();
   }
 
@@ -183,7 +198,7 @@ export class Page {
       // saves a loss in its record.
       if (reason === "destroyed" || device !== this.player.device || this.#measuring) return;
       this.#disconnected("");
-      this.#fail(`The device was lost: ${message}`);
+      this.#fail(`The device was lost: ${message.replace(/\.?$/, ".")} Press Reconnect to go on.`);
       this.#refresh();
     });
   }
@@ -208,12 +223,27 @@ export class Page {
   #refresh() {
     document.body.dataset.state = this.#waiting ? "busy" : this.#failed ? "failed" : "idle";
     this.#followers.forEach((follow) => follow());
-    for (const { control, needsDevice } of this.#controls) {
-      control.disabled = this.#measuring || (needsDevice && !this.connected);
+    for (const { control, needsDevice = true, enabledIf = () => true } of this.#controls) {
+      control.disabled = this.#measuring || (needsDevice && !this.connected) || !enabledIf();
     }
+    if (this.#reconnect) this.#reconnect.hidden = this.connected || this.#waiting > 0;
   }
 
-  #field(label, input, action, { needsDevice = true } = {}, ...after) {
+  /** An action that draws the same again would seem to have done nothing. */
+  async #acknowledged(label, action) {
+    const [said, start] = [byId("said"), performance.now()];
+    const waiting = said.textContent = `${label}…`;
+    await action();
+    if (said.textContent !== waiting) return;
+    said.textContent = `${label}: done in ${(performance.now() - start).toFixed(1)} ms.`;
+  }
+
+  #figures() {
+    byId("view").hidden = false;
+    return byId("figures");
+  }
+
+  #field(label, input, action, options, ...after) {
     let queued = false;
     input.id = `control-${this.#controls.length}`;
     input.addEventListener("input", () => {
@@ -226,13 +256,13 @@ export class Page {
     });
     const name = element("label", { htmlFor: input.id }, label);
     const field = element("span", { className: "control" }, name, input, ...after);
-    return this.#register(byId("controls"), field, input, needsDevice);
+    return this.#register(byId("controls"), field, input, options);
   }
 
-  #register(parent, shown, control, needsDevice) {
+  #register(parent, shown, control, options) {
     parent.append(shown);
     parent.closest("section").hidden = false;
-    this.#controls.push({ control, needsDevice });
+    this.#controls.push({ control, ...options });
     this.#refresh();
     return control;
   }
@@ -242,7 +272,7 @@ export class Page {
       const canvas = element("canvas", { width, height });
       Object.assign(canvas.dataset, { label: name, number: this.#canvases.size });
       this.#canvases.set(name, canvas);
-      figures.addFigure(byId("figures"), name.replace(/#.*/, ""), canvas);
+      figures.addFigure(this.#figures(), name.replace(/#.*/, ""), canvas);
     }
     return this.#canvases.get(name);
   }

@@ -13,10 +13,12 @@ export class GpuFailure extends Error {
   }
 }
 
+export class NoWebGpu extends Error {}
+
 export class Device {
   static async open(cases, { simulateNoAdapter = false } = {}) {
     if (!navigator.gpu) {
-      throw new Error(
+      throw new NoWebGpu(
         isSecureContext
           ? "This browser has no WebGPU, or has it turned off."
           : "WebGPU needs a page served over HTTPS or from localhost.",
@@ -24,7 +26,7 @@ export class Device {
     }
     if (simulateNoAdapter) throw new Error("WebGPU offers no adapter (simulated).");
     const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
-    if (!adapter) throw new Error("WebGPU offers no adapter: the GPU or its driver is blocked.");
+    if (!adapter) throw new NoWebGpu("WebGPU offers no adapter: the GPU or its driver is blocked.");
     const features = new Set(adapter.features.has(TIMESTAMPS) ? [TIMESTAMPS] : []);
     const limits = {};
     for (const possible of cases.filter((needs) => !lacking(adapter, needs).length)) {

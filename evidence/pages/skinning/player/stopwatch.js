@@ -25,9 +25,10 @@ export class Stopwatch {
     const start = performance.now();
     for (let i = 0; i < script.length; i++) script[i]();
     const submitted = performance.now();
-    await gpu.queue.onSubmittedWorkDone();
-    const wait = nanoseconds(performance.now() - submitted);
-    return [nanoseconds(submitted - start), wait, ...await this.#readStamps()];
+    // Both at once, as each answer from the browser's GPU process takes longer than a batch.
+    const done = gpu.queue.onSubmittedWorkDone().then(() => performance.now());
+    const [finished, stamps] = await Promise.all([done, this.#readStamps()]);
+    return [nanoseconds(submitted - start), nanoseconds(finished - submitted), ...stamps];
   }
 
   close() {

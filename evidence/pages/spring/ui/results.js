@@ -1,13 +1,10 @@
-// Shows a reader's own run. It describes; verdicts come from the judge in Python.
+// The raw results of a reader's run: pictures, differences and median times.
 
 import { blockArray, difference } from "../player/arrays.js";
 import * as figures from "./figures.js";
 
-export function showResults(parent, results, data) {
-  const problems = results.flatMap(({ name, errors, unsupported }) => [
-    ...errors.map(({ kind, message, place }) => [name, `${place} ${kind}: ${message}`]),
-    ...unsupported.map((need) => [name, `Your adapter lacks ${need}`]),
-  ]);
+export function showResults(section, results, data) {
+  const parent = figures.folded(section, "Pictures, differences and times");
   const [differences, times] = [[], []];
   for (const { name, control, reads, arrays, timed } of results) {
     for (const read of reads) {
@@ -27,7 +24,12 @@ export function showResults(parent, results, data) {
   }
   const show = (caption, header, rows) =>
     rows.length && figures.table(parent, caption).show(header, rows);
-  show("Problems", ["case", "problem"], problems);
+  const skipped = results.filter(({ unsupported }) => unsupported.length);
+  show(
+    "Cases that did not run",
+    ["case", "your adapter lacks"],
+    skipped.map((each) => [each.name, each.unsupported.join(", ")]),
+  );
   show("Difference from the reference", ["readback", "largest difference"], differences);
   show("Median times per repeat", [
     "timing",
@@ -39,43 +41,20 @@ export function showResults(parent, results, data) {
   ], times);
 }
 
-export function showVerdict(parent, { verdict, answer, checks, controls, timings, rankings }) {
-  const box = figures.element("div", { className: "figures" });
-  figures.text(box, "Verdict").show(`${verdict}\n${answer}`);
-  figures.table(box, "Checks").show(
-    ["check", "result", "observed", "limit", "detail"],
-    checks.toSorted((a, b) => a.passed - b.passed).map((check) => [
-      check.name,
-      check.passed ? "pass" : "FAIL",
-      check.observed,
-      check.limit,
-      check.detail ?? "",
-    ]),
-  );
-  if (controls.length) {
-    const rows = controls.map((
-      c,
-    ) => [c.name, c.caught ? "caught" : "MISSED", c.rejected_by.join(", ")]);
-    figures.table(box, "Controls").show(["control", "result", "rejected by"], rows);
-  }
-  for (const { name, sentence } of rankings) figures.text(box, name).show(`${sentence}.`);
-  if (timings.length) {
-    const rows = timings.map(({ name, sentence, note }) => [name, `${sentence}. ${note}`]);
-    figures.table(box, "Timings").show(["timing", "verdict"], rows);
-  }
-  parent.prepend(...box.children);
-}
-
 function showImages(parent, caption, actual, expected, display) {
-  figures.picture(parent, caption).show(actual, display);
+  const row = parent.appendChild(figures.element("div", { className: "side-by-side" }));
+  figures.picture(row, caption).show(actual, display);
   if (!expected) return;
   const largest = difference(actual, expected) || 1;
   const data = Float32Array.from(
     actual.data,
     (v, i) => 255 * Math.abs(v - expected.data[i]) / largest,
   );
-  figures.picture(parent, "reference").show(expected, display);
-  figures.picture(parent, "difference; white is largest").show({ data, shape: actual.shape });
+  figures.picture(row, "reference").show(expected, display);
+  figures.picture(row, `difference; white is ${figures.brief(largest, 3)}`).show({
+    data,
+    shape: actual.shape,
+  });
 }
 
 /** A row of samples holds arm, repeats, encode ns, wait ns, then pairs of timestamps. */

@@ -15,6 +15,13 @@ export function addFigure(parent, caption, content, className = "") {
   return figure;
 }
 
+/** Room for figures that a reader can unfold. */
+export function folded(parent, caption) {
+  const inside = element("div", { className: "figures" });
+  parent.append(element("details", {}, element("summary", {}, caption), inside));
+  return inside;
+}
+
 /** A figure stays hidden until it has something to show. */
 function showable(parent, caption, content, className, fill) {
   const figure = addFigure(parent, caption, content, className);
@@ -69,10 +76,11 @@ export function plot(parent, caption) {
   const frame = svg("svg", { role: "img" });
   return showable(parent, caption, frame, "", (chart) => {
     const { series, xLabel = "", yLabel = "", square = false } = chart;
-    const [left, top, width, height] = [64, 24, square ? 240 : 340, 240];
+    const isPhone = matchMedia("(width < 30rem)").matches;
+    const [left, top, width, height] = [64, 24, square || isPhone ? 260 : 340, 260];
     const [x0, x1] = chart.xRange ?? extent(series.map(({ x }) => x));
     const [y0, y1] = chart.yRange ?? extent(series.map(({ y }) => y));
-    const lines = series.map(({ x, y, dots }, index) => {
+    const lines = series.map(({ x, y, dots, dashed }, index) => {
       let path = "";
       for (let i = 0, pen = "M"; i < x.length; i++) {
         const point = [width * (x[i] - x0) / (x1 - x0), height * (y1 - y[i]) / (y1 - y0)];
@@ -80,13 +88,17 @@ export function plot(parent, caption) {
         if (drawn) path += `${pen}${point.map((v) => v.toFixed(1))}${dots ? "h0" : ""}`;
         pen = drawn && !dots ? "L" : "M";
       }
-      const stroke = { stroke: colour(index), "stroke-width": dots ? 5 : 1.5 };
+      const stroke = {
+        stroke: colour(series, index),
+        "stroke-width": dots ? Math.max(dots, 5) : 1.5,
+        "stroke-dasharray": dashed ? "4 6" : "none",
+      };
       return svg("path", { d: path, fill: "none", "stroke-linecap": "round", ...stroke });
     });
     const label = (x, y, anchor, ...words) =>
       svg("text", { x, y, "text-anchor": anchor }, ...words);
     const legend = series.map(({ label }, index) =>
-      svg("tspan", { fill: colour(index) }, label ? `${label}\u2003` : "")
+      svg("tspan", { fill: colour(series, index) }, label ? `${label}\u2003` : "")
     );
     frame.setAttribute("viewBox", `0 0 ${left + width + 8} ${top + height + 22}`);
     frame.setAttribute("width", left + width + 8);
@@ -108,8 +120,8 @@ export function plot(parent, caption) {
   });
 }
 
-function colour(index) {
-  return PALETTE[index % PALETTE.length];
+function colour(series, index) {
+  return PALETTE[(series[index].colour ?? index) % PALETTE.length];
 }
 
 function extent(lists) {
@@ -119,7 +131,7 @@ function extent(lists) {
   return low < high ? [low, high] : [(values[0] ?? 0) - 1, (values[0] ?? 0) + 1];
 }
 
-function brief(value, digits = 5) {
+export function brief(value, digits = 5) {
   const plain = typeof value !== "number" || Number.isSafeInteger(value);
   if (plain) return String(value ?? "–");
   const rounded = Number(value.toPrecision(digits));

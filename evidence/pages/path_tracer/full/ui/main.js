@@ -1,0 +1,22 @@
+// Loads the program, and wires up Run and the experiment's own view.
+
+import { fetched, inflated } from "./fetching.js";
+import { Page } from "./page.js";
+import { RunControls } from "./run.js";
+
+const [programFile, dataFile] = await Promise.all([fetched("program.bin"), fetched("data.bin")]);
+const program = await inflated(programFile).json();
+const data = await inflated(dataFile).arrayBuffer();
+const hasServer = programFile.headers.get("Server-Timing") === "gpu-evidence";
+
+const page = new Page(program, data);
+const view = document.body.dataset.view ? await import("../view.js") : null;
+page.enqueue(async () => {
+  const run = new RunControls(page, hasServer);
+  try {
+    await page.connect();
+    await run.weighAdapter();
+  } finally {
+    await view?.default(page);
+  }
+});

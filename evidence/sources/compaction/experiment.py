@@ -1,0 +1,11 @@
+"""Stream compaction, the core of a work queue."""
+
+import gpu_evidence.api as ge
+
+from .judge import judge, judge_reference
+from .plan import plan
+from .reference import reference
+
+experiment = ge.Experiment(
+    reference=reference, plan=plan, judge=judge, judge_reference=judge_reference
+)

@@ -1,0 +1,11 @@
+"""A GGX conductor and a smooth dielectric: directions, weights and energy."""
+
+import gpu_evidence.api as ge
+
+from .judge import judge, judge_reference
+from .plan import plan
+from .reference import reference
+
+experiment = ge.Experiment(
+    reference=reference, plan=plan, judge=judge, judge_reference=judge_reference
+)

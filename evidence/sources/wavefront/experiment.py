@@ -1,0 +1,11 @@
+"""Scan against queue for the second bounce of a wavefront ray tracer."""
+
+import gpu_evidence.api as ge
+
+from .judge import judge, judge_reference
+from .plan import plan
+from .reference import reference
+
+experiment = ge.Experiment(
+    reference=reference, plan=plan, judge=judge, judge_reference=judge_reference
+)

@@ -39,7 +39,8 @@ function watchInputs() {
     const usage = { value: descriptor.usage | COPY_SRC | COPY_DST };
     const buffer = proceed([Object.create(descriptor, { usage })]);
     devicesOfBuffers.set(buffer, device);
-    return buffer;
+    // A pool may sort its buffers by their usage.
+    return Object.defineProperty(buffer, "usage", { value: descriptor.usage });
   });
   after(GPUDevice.prototype, "createBindGroup", (group, _, [{ entries }]) => {
     const resources = [...entries].map(({ resource }) => resource.buffer ?? resource);

@@ -20,6 +20,7 @@ _EVERYWHERE = [
     "canvases.js",
     "pending.js",
     "clock.js",
+    "videos.js",
     "stopwatch.js",
     "probe.js",
 ]

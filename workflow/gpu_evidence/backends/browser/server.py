@@ -1,10 +1,11 @@
 """Serves one folder, or files in memory, on loopback, and takes records from its own pages."""
 
 import mimetypes
+import re
 import socketserver
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -78,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
                 "worker"
             ):
                 content = self.server.for_workers(content)
-            return self._reply(HTTPStatus.OK, content, content_type(name))
+            return self._send_file(content, content_type(name))
         if self._content(f"{name}/index.html") is not None:
             return self._reply(HTTPStatus.FOUND, Location=path.rpartition("/")[2] + "/")
         return self._reply(HTTPStatus.NOT_FOUND)
@@ -96,6 +97,14 @@ class _Handler(BaseHTTPRequestHandler):
         except SetupError as error:
             return self._reply(HTTPStatus.BAD_REQUEST, str(error).encode())
         return self._reply(HTTPStatus.OK, reply, "application/json")
+
+    def _send_file(self, content: bytes, kind: str) -> None:
+        """A browser seeks in a video only if it can ask for the rest from some byte on."""
+        asked = re.fullmatch(r"bytes=(\d{1,15})-", self.headers["Range"] or "")
+        if not asked or (start := int(asked[1])) >= len(content):
+            return self._reply(HTTPStatus.OK, content, kind)
+        part = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
+        return self._reply(HTTPStatus.PARTIAL_CONTENT, content[start:], kind, **part)
 
     def _content(self, name: str) -> bytes | None:
         site = self.server.site
@@ -125,7 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        # A browser hangs up on a video as soon as it has enough.
+        with suppress(ConnectionError):
+            self.wfile.write(body)
 
     def log_message(self, format: str, *args: object) -> None:
         """Requests are not worth a line each."""

@@ -120,6 +120,9 @@ export async function runFrameCallbacks() {
   }
 }
 
+const followers = [];
+export const onTimePassing = (follow) => followers.push(follow);
+
 /** Moves the clock and the timers on, up to the start of a frame. */
 export async function passTime(milliseconds) {
   const until = instant + milliseconds;
@@ -130,6 +133,7 @@ export async function passTime(milliseconds) {
     if (animation.playState !== "running" || animation.timeline !== document.timeline) continue;
     animation.currentTime += milliseconds * animation.playbackRate;
   }
+  for (const follow of followers) await follow(milliseconds);
 }
 
 commands.advance = async ([milliseconds]) => {

@@ -10,7 +10,7 @@ const pending = new Set();
 export let started = 0;
 
 const ignore = () => {};
-const orGiveUp = (promise) =>
+export const orGiveUp = (promise) =>
   Promise.race([promise.then(ignore, ignore), new Promise((end) => later(end, GIVE_UP_MS))]);
 
 function hold(promise, { stirs = true } = {}) {
@@ -38,13 +38,13 @@ function inOrder(promise) {
   return turn.then(() => promise);
 }
 
-function held(promise, limited = (same) => same) {
+export function held(promise, limited = (same) => same) {
   hold(limited(promise));
   // A promise of its own, so that a rejection which the page ignores is still reported.
   return promise.then();
 }
 
-const eventOf = (target, types) =>
+export const eventOf = (target, types) =>
   new Promise((resolve) => {
     for (const type of types) target.addEventListener(type, resolve, { once: true });
   });

@@ -24,12 +24,6 @@ export function showResults(section, results, data) {
   }
   const show = (caption, header, rows) =>
     rows.length && figures.table(parent, caption).show(header, rows);
-  const skipped = results.filter(({ unsupported }) => unsupported.length);
-  show(
-    "Cases that did not run",
-    ["case", "your adapter lacks"],
-    skipped.map((each) => [each.name, each.unsupported.join(", ")]),
-  );
   show("Difference from the reference", ["readback", "largest difference"], differences);
   show("Median times per repeat", [
     "timing",

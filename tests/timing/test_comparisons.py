@@ -68,7 +68,10 @@ def in_place(backend):
     pairs = {"consumed": lazy, "restored": restored, "steady": variant("steady")}
     cases = {name: {"store": variant("store"), name: v} for name, v in pairs.items()}
     # At full scale a batch may take long enough to hold several repeats on a busy machine.
-    return judged(built(cases, scale="full", rounds=8), backend)
+    made = built(cases, scale="full", rounds=8)
+    # A batch of one repeat, which a very busy machine may choose, starts afresh and needs no probe.
+    tries = (judged(made, backend) for _ in range(5))
+    return next(each for each in tries if each[1].timings[0].repeats > 1)
 
 
 @BOTH

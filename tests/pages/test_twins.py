@@ -141,6 +141,7 @@ def test_a_check_that_the_page_could_get_wrong_is_counted_and_left_out(verdict_i
         yield ge.at_least("no rule", np.cumsum(x), 0, "")
         yield ge.Check("by hand", True, 0, 0, "")
         yield ge.all_of("in part", [sound, ge.Check("by hand", True, 0, 0, "")])
+        yield ge.at_least("too deep", sum([y] * 2000, x), 0, "")
         whole = x.copy()
         whole[0][0] = -1
         yield ge.at_least("through a view", whole, 0, "")

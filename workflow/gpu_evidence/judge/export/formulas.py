@@ -19,6 +19,9 @@ ELEMENTWISE = frozenset((
 MOST_BYTES = 32 << 20
 """Of all formulas' arrays, before deflating. A comparison that would pass this is left out."""
 
+_DEEPEST = 150
+"""Formulas are walked by recursion."""
+
 _DTYPES = frozenset((
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
     "float16", "float32", "float64",
@@ -52,6 +55,10 @@ class Formula:
         return content.digest()
 
     @cached_property
+    def depth(self) -> int:
+        return 1 + max((each.depth for each in self.inputs), default=0)
+
+    @cached_property
     def reads(self) -> bool:
         return self.operation == "read" or any(each.reads for each in self.inputs)
 
@@ -60,7 +67,7 @@ def formula(
     operation: str, like: Array, *inputs: Formula | None, name: str = "", group: int = 0
 ) -> Formula | None:
     """For a result that is `like` this. None stands for what a page cannot compute."""
-    known = tuple(each for each in inputs if each)
+    known = tuple(each for each in inputs if each and each.depth < _DEEPEST)
     if len(known) < len(inputs) or like.dtype.name not in _DTYPES:
         return None
     return Formula(operation, like.dtype.name, like.size, known, name=name, group=group)

@@ -167,17 +167,10 @@ def _comparisons(check: ge.Check) -> Iterator[Comparison | None]:
         arrays = [traced(array) for array in compared.arrays]
         shape = arrays[0].shape if arrays else ()
         operands = tuple(filter(None, (spread_over(array, shape) for array in arrays)))
-        if len(operands) == len(arrays) and any(_reads(operand) for operand in operands):
+        if len(operands) == len(arrays) and any(operand.reads for operand in operands):
             yield Comparison(compared.name, compared.relation, shape, operands)
         else:
             yield None
-
-
-def _reads(operand: Formula) -> bool:
-    try:
-        return bool(operand.reads and operand.digest)
-    except RecursionError:
-        return False
 
 
 def _bytes_read(case: schema.Case) -> int:

@@ -24,12 +24,6 @@ export function showResults(section, results, data) {
   }
   const show = (caption, header, rows) =>
     rows.length && figures.table(parent, caption).show(header, rows);
-  const skipped = results.filter(({ unsupported }) => unsupported.length);
-  show(
-    "Cases that did not run",
-    ["case", "your adapter lacks"],
-    skipped.map((each) => [each.name, each.unsupported.join(", ")]),
-  );
   show("Difference from the reference", ["readback", "largest difference"], differences);
   show("Median times per repeat", [
     "timing",
@@ -39,6 +33,7 @@ export function showResults(section, results, data) {
     "encode µs",
     "wait µs",
   ], times);
+  parent.closest("details").hidden = !parent.children.length;
 }
 
 function showImages(parent, caption, actual, expected, display) {

@@ -1,7 +1,7 @@
 // A run's verdict where there is no Python: what the judge's exported checks say, and the timings.
 
 import { applyChecks } from "./checks.js";
-import { timingsOf } from "./comparison.js";
+import { CHECKS_FAILED, timingsOf } from "./comparison.js";
 import { soundnessChecks } from "./soundness.js";
 
 const SOFTWARE_NOTE = "Timed on a software adapter: this says nothing about a GPU.";
@@ -15,10 +15,11 @@ export function verdictOf(record, results, exported) {
   const readbacks = new Map(
     results.flatMap(({ name, arrays }) => [...arrays].map(([read, a]) => [`${name}/${read}`, a])),
   );
-  const refusals = [...refusedVariants(record)];
+  const variants = [...variantsIn(record)];
+  const refusals = variants.filter(({ isRefused }) => isRefused);
   for (const name of readbacks.keys()) {
     // Nothing wrote these.
-    if (refusals.some((variant) => name.startsWith(variant))) readbacks.delete(name);
+    if (refusals.some(({ owns }) => owns(name))) readbacks.delete(name);
   }
   const fits = exported?.program === record.program;
   const { applied, notApplied } = fits
@@ -28,18 +29,27 @@ export function verdictOf(record, results, exported) {
   const failed = checks.filter(({ passed }) => !passed);
   let verdict = applied.length ? "pass" : "unchecked";
   if (failed.length) verdict = "fail";
-  // A refused variant loses only its own timings.
+  // A refused or wrong variant loses only its own timings. Any other failure voids them all.
   const onlyRefusals = record.cases.flatMap(({ errors }) => errors).length === refusals.length;
-  let voided = applied.length ? "" : "nothing was checked";
-  if (failed.some(({ name }) => name !== "no errors" || !onlyRefusals)) voided = "checks failed";
+  const blamed = failed.filter(({ name }) => name !== "no errors" || !onlyRefusals)
+    .map(({ reads = [] }) => variants.filter((variant) => reads.some(variant.owns)));
+  const voided = (key, name) => {
+    const isIt = (variant) => variant.key === key && variant.name === name;
+    if (blamed.some((some) => !some.length || some.some(isIt))) return CHECKS_FAILED;
+    return applied.length ? "" : "nothing was checked";
+  };
   const timings = [...allTimings(record, readbacks, voided)];
   return { verdict, checks, timings, notApplied, mayBeMore: !fits || !exported.finished };
 }
 
-function* refusedVariants({ cases }) {
+function* variantsIn({ cases }) {
   for (const { name: caseName, timed } of cases) {
-    for (const [name, { refused = {} }] of Object.entries(timed)) {
-      for (const variant of Object.keys(refused)) yield `${caseName}/${name}/${variant}/`;
+    for (const [timing, { variants, refused }] of Object.entries(timed)) {
+      const key = `${caseName}/${timing}`;
+      for (const { name } of variants) {
+        const owns = (read) => read.startsWith(`${key}/${name}/`);
+        yield { key, name, owns, isRefused: Object.hasOwn(refused ?? {}, name) };
+      }
     }
   }
 }
@@ -51,7 +61,8 @@ function* allTimings({ cases, adapter: { software } }, readbacks, voided) {
       if (!declared.margin) continue;
       const [table, probes] = [readbacks.get(key), readbacks.get(`${key}:probes`)];
       const title = name === caseName ? name : key;
-      for (const timing of timingsOf(title, declared, { table, probes, software, voided })) {
+      const given = { table, probes, software, voided: (variant) => voided(key, variant) };
+      for (const timing of timingsOf(title, declared, given)) {
         yield { ...timing, note: software ? SOFTWARE_NOTE : "" };
       }
     }

@@ -19,7 +19,8 @@ export function applyChecks({ checks, formulas, data }, readbacks) {
     if (worst && (!worst.passed || (whole && made.length === comparisons.length))) {
       const { excess: _, part, detail, ...result } = worst;
       const preface = detail && comparisons.length > 1 ? `${part}: ` : "";
-      applied.push({ name, reason, ...result, detail: preface + detail });
+      const reads = made.flatMap((each) => each.reads ?? []);
+      applied.push({ name, reason, ...result, reads, detail: preface + detail });
     } else {
       notApplied.push(name);
     }
@@ -34,7 +35,9 @@ function attempt({ name, relation, shape, operands }, table) {
     if (result.passed) return result;
     // A miss that this page's own rounding may have made is left to the full judge.
     const slack = Math.max(...operands.map((number) => table.slackOf(number)));
-    return slack && compare(relation, shape, arrays, slack).passed ? null : result;
+    return slack && compare(relation, shape, arrays, slack).passed
+      ? null
+      : { ...result, reads: table.readsOf(operands) };
   } catch (error) {
     if (error instanceof CannotEvaluate) return null;
     throw error;

@@ -110,7 +110,7 @@ export class RunControls {
       }
     }
     summary ??= verdictOf(record, results, await this.checks);
-    showVerdict(byId("results"), summary, aside, this.link.download);
+    showVerdict(byId("results"), summary, record, aside, this.link.download);
     showResults(byId("results"), results, this.page.player.data);
   }
 }

@@ -234,7 +234,8 @@ export class Page {
     const [said, start] = [byId("said"), performance.now()];
     const waiting = said.textContent = `${label}…`;
     await action();
-    if (said.textContent !== waiting) return;
+    // The action may have said something itself. A new device only clears the line.
+    if (![waiting, ""].includes(said.textContent)) return;
     said.textContent = `${label}: done in ${(performance.now() - start).toFixed(1)} ms.`;
   }
 

@@ -7,7 +7,9 @@ const [WALL_SLACK_NS, WALL_SLACK_FACTOR, LONG_WAIT_NS] = [300e3, 1.05, 10e6];
 const [LEAST_BUSY_SOFTWARE, LEAST_BUSY_HARDWARE] = [0.02, 0.001];
 const [UNVARIED, PLAINLY_UNEQUAL] = [0.004, 1.5];
 
-/** Every variant against the first. `voided` is a reason that takes away every verdict. */
+export const CHECKS_FAILED = "checks failed";
+
+/** Every variant against the first. `voided(name)` may give a reason against its verdict. */
 export function timingsOf(title, timed, { table, probes, software, voided }) {
   const names = timed.variants.map(({ name }) => name);
   const onCpu = timed.quantity === "encode";
@@ -24,7 +26,7 @@ export function timingsOf(title, timed, { table, probes, software, voided }) {
     const refusal = timed.refused[name]?.replace(/\s+/g, " ");
     const unequal = !unusable && unequalRepeats(probes, timed, arm, medians[arm], step);
     if (refusal) excluded.set(arm, `${name} was refused: ${refusal}`);
-    else if (unequal || voided) excluded.set(arm, unequal || voided);
+    else if (unequal || voided(name)) excluded.set(arm, unequal || voided(name));
   }
 
   if (names.length === 1) {
@@ -42,7 +44,9 @@ export function timingsOf(title, timed, { table, probes, software, voided }) {
     unvaried: onCpu || software ? 0 : UNVARIED,
   };
   return [...names.keys()].filter((arm) => arm !== first).map((arm) => {
-    const reason = excluded.get(first) || excluded.get(arm) || unusable;
+    let reason = excluded.get(first) || excluded.get(arm) || unusable;
+    const out = [first, arm].filter((each) => excluded.has(each));
+    if (reason === CHECKS_FAILED && out.length === 1) reason += ` for ${names[out[0]]}`;
     const found = reason
       ? inconclusive(reason)
       : judgeTimes(spans[first], spans[arm], method, controlOf(rowsBy[0], spans, timed.blocks));

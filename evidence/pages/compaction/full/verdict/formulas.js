@@ -79,6 +79,13 @@ export class Formulas {
     return this.#slacks.get(number);
   }
 
+  /** The names of the readbacks that these formulas take. */
+  readsOf(numbers) {
+    const all = new Set(numbers);
+    for (const number of all) this.formulas[number].inputs.forEach((input) => all.add(input));
+    return [...all].map((number) => this.formulas[number].name).filter(Boolean);
+  }
+
   #evaluate({ operation, dtype, size, inputs, name, group, offset }) {
     const Type = typeFor(dtype);
     const given = inputs.map((number) => this.valuesOf(number));
@@ -99,7 +106,7 @@ export class Formulas {
     switch (operation) {
       case "read": {
         const { data } = this.readbacks.get(name) ?? {};
-        if (!data) throw new CannotEvaluate(name);
+        if (data?.length !== size) throw new CannotEvaluate(name);
         return data instanceof Type ? data : filled((i) => Number(data[i]));
       }
       case "constant":

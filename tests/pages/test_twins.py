@@ -1,6 +1,5 @@
 """What a page computes without Python comes out as it does in Python."""
 
-import base64
 import math
 import sys
 import zlib
@@ -25,15 +24,17 @@ from gpu_evidence.program.compiler import compile_plan
 from gpu_evidence.timing.protocol import PROBE_ORDER, comparison_paces
 from support import ROOT, read
 
-VERDICT = """async ([record, listed, checks]) => {
+VERDICT = """async (text) => {
   const { TYPES } = await import("/player/arrays.js");
   const { readChecks } = await import("/verdict/checks.js");
   const { verdictOf } = await import("/verdict/verdict.js");
-  const bytes = (text) => Uint8Array.fromBase64(text).buffer;
+  const [record, listed, checks] = JSON.parse(text);
+  const all = await (await fetch("/bytes")).arrayBuffer();
+  const bytes = (range) => all.slice(...range);
   const results = record.cases.map(({ name }) => ({
     name,
-    arrays: new Map(listed[name].map(([read, dtype, shape, data]) =>
-      [read, { dtype, shape, data: new TYPES[dtype](bytes(data)) }])),
+    arrays: new Map(listed[name].map(([read, dtype, shape, range]) =>
+      [read, { dtype, shape, data: new TYPES[dtype](bytes(range)) }])),
   }));
   const exported = readChecks(bytes(checks));
   return verdictOf({ ...record, program: exported.program }, results, exported);
@@ -42,22 +43,27 @@ VERDICT = """async ([record, listed, checks]) => {
 
 @pytest.fixture(scope="module")
 def verdict_in_page(browser):
-    def encoded(data):
-        return base64.b64encode(data).decode()
+    folder = LIBRARY / "page"
+    site = {f.relative_to(folder).as_posix(): f.read_bytes() for f in folder.rglob("*.js")}
+
+    def placed(data):
+        site["bytes"] += data
+        return len(site["bytes"]) - len(data), len(site["bytes"])
 
     def verdict(run, checks):
+        site["bytes"] = bytearray()
         listed = {
             case.name: [
-                [key.removeprefix(f"{case.name}/"), a.dtype.name, a.shape, encoded(a.tobytes())]
+                [key.removeprefix(f"{case.name}/"), a.dtype.name, a.shape, placed(a.tobytes())]
                 for key, a in run.arrays.items()
                 if key.startswith(f"{case.name}/")
             ]
             for case in run.record.cases
         }
-        record = msgspec.to_builtins(run.record)
-        return page.evaluate(VERDICT, [record, listed, encoded(zlib.decompress(checks))])
+        given = run.record, listed, placed(zlib.decompress(checks))
+        return page.evaluate(VERDICT, msgspec.json.encode(given).decode())
 
-    with serving(LIBRARY / "page") as address, browser.new_page() as page:
+    with serving(site) as address, browser.new_page() as page:
         page.goto(f"{address}/verdict/verdict.js")
         yield verdict
 

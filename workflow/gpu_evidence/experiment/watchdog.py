@@ -16,7 +16,8 @@ _GRACE_SECONDS = 5
 
 @contextmanager
 def watchdog(folder: ExperimentFolder, what: str, seconds: float) -> Iterator[None]:
-    watched = threading.get_ident()
+    # The stream may be redirected by the time that the code hangs.
+    watched, errors = threading.get_ident(), sys.stderr
 
     def give_up() -> None:
         stack = traceback.extract_stack(sys._current_frames()[watched])
@@ -25,7 +26,7 @@ def watchdog(folder: ExperimentFolder, what: str, seconds: float) -> Iterator[No
         print(
             f"ERROR: {place}: {what} did not end within {seconds:g} s. Look for a loop that never "
             "ends, or raise the setting `deadline`.",
-            file=sys.stderr,
+            file=errors,
             flush=True,
         )
         os._exit(2)

@@ -9,8 +9,9 @@ const program = await inflated(programFile).json();
 const data = await inflated(dataFile).arrayBuffer();
 const hasServer = programFile.headers.get("Server-Timing") === "gpu-evidence";
 
-const page = new Page(program, data);
 const view = document.body.dataset.view ? await import("../view.js") : null;
+// With no wait between these two, the page never seems idle before it has started.
+const page = new Page(program, data);
 page.enqueue(async () => {
   const run = new RunControls(page, hasServer);
   try {

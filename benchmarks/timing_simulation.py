@@ -14,7 +14,7 @@ import numpy as np
 from gpu_evidence.evidence.record import Timed, TimedVariant
 from gpu_evidence.report.tables import markdown_table
 from gpu_evidence.timing.comparison import Comparison
-from gpu_evidence.timing.protocol import MOST_REPEATS, comparison_paces
+from gpu_evidence.timing.protocol import DEFAULT_ROUNDS, MOST_REPEATS, comparison_paces
 from gpu_evidence.timing.ranking import rank
 from gpu_evidence.timing.samples import Samples
 from gpu_evidence.timing.sampling import calibrate, take_samples
@@ -39,7 +39,7 @@ class Scenario:
     """Drawn again for each variant whenever the buffers move."""
     ring: int = 0
     """How many command buffers the driver uses in turn. Each has a speed of its own."""
-    rounds: int = 90
+    rounds: int = DEFAULT_ROUNDS
     variants: int = 2
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from numpy.typing import ArrayLike
 
+from ..timing.protocol import DEFAULT_ROUNDS
 from .findings import Findings
 from .plan import Step, Variant
 from .resources import Array
@@ -70,7 +71,7 @@ class Bench(Protocol):
         variants: Mapping[str, HostVariant | ClockedVariant],
         *,
         margin: float = 0.01,
-        rounds: int = 90,
+        rounds: int = DEFAULT_ROUNDS,
     ) -> None:
         """Times variants as `Compare` does, and saves outputs as `<name>/<variant>/<output>`."""
 

@@ -17,7 +17,7 @@ from ..experiment.reference import read_only
 from ..experiment.slicing import study_code
 from ..experiment.tracing import following
 from ..pipeline.settings import Settings
-from ..timing.protocol import MOST_REPEATS, Pace, comparison_paces
+from ..timing.protocol import DEFAULT_ROUNDS, MOST_REPEATS, Pace, comparison_paces
 from ..timing.samples import probes_name
 from ..timing.sampling import calibrate, take_samples
 from . import machine
@@ -73,7 +73,7 @@ class _Bench:
         variants: Mapping[str, ge.HostVariant | ge.ClockedVariant],
         *,
         margin: float = 0.01,
-        rounds: int = 90,
+        rounds: int = DEFAULT_ROUNDS,
     ) -> None:
         clocked = {label: _clocked(variant) for label, variant in variants.items()}
         pace, short = comparison_paces(len(clocked), rounds, margin, case + name)

@@ -1,6 +1,7 @@
 """The result of one `Compare` step."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from math import comb
 
 import numpy as np
@@ -109,7 +110,7 @@ class Comparison:
         spans = {name: self.spans(arm) for name, arm in zip(names, arms, strict=True)}
         method = self._method()
         timing = replace(
-            judge_times(self.name, spans, method, self._control()),
+            judge_times(self.name, spans, method, self._control),
             name=self.name if len(self.variants) <= 2 else f"{self.name}: {second} against {first}",
             rounds=int(self._rows(arms[0]).sum()),
             variants=[self.time(name) for name in names],
@@ -154,6 +155,7 @@ class Comparison:
         shares = (self._step * count / median for median, count in medians)
         return max(shares, default=0) * min(medians, default=(0, 0))[0] or self._step
 
+    @cached_property
     def _control(self) -> Control | None:
         first, twin, sizes = self.spans(0), len(self.variants), self._timed.blocks
         if first is None:

@@ -25,6 +25,7 @@ MOST_VARIANTS = 64
 MOST_REPEATS = 8192
 MOST_PASSES = 1200
 """In one batch. wgpu on Metal loses the device at about 1,360."""
+DEFAULT_ROUNDS = 90
 FEWEST_PAIRS = 6
 MOST_BLOCKS = 15
 PROBE_ORDER = [0, 1, 1, 0] * 3

@@ -46,7 +46,7 @@ export async function weaknessOf(device, { cases }) {
 }
 
 /** The work starts small and grows, so that the test itself freezes nothing. */
-export async function teraflops(gpu) {
+async function teraflops(gpu) {
   const module = gpu.createShaderModule({ code: ARITHMETIC });
   const pipeline = await gpu.createComputePipelineAsync({ layout: "auto", compute: { module } });
   const buffer = gpu.createBuffer({ size: 4, usage: GPUBufferUsage.STORAGE });

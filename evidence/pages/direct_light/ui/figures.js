@@ -2,6 +2,8 @@
 
 const PALETTE = ["#3b82c4", "#e07b28", "#3a9d5d", "#c2477f", "#8b6bd1", "#8a8f98"];
 
+export const byId = (id) => document.getElementById(id);
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);

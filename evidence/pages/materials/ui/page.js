@@ -5,8 +5,7 @@ import { NoWebGpu } from "../player/device.js";
 import * as figures from "./figures.js";
 import { Player } from "../player/player.js";
 
-const { element } = figures;
-const byId = (id) => document.getElementById(id);
+const { byId, element } = figures;
 
 export class Page {
   connected = false;

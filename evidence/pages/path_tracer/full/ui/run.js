@@ -4,12 +4,11 @@ import { measure } from "../player/measurement.js";
 import { readChecks } from "../verdict/checks.js";
 import { verdictOf } from "../verdict/verdict.js";
 import { fetched, inflated } from "./fetching.js";
-import { element } from "./figures.js";
+import { byId, element } from "./figures.js";
 import { needsOf, weaknessOf } from "./needs.js";
 import { showResults } from "./results.js";
 import { showVerdict } from "./verdict.js";
 
-const byId = (id) => document.getElementById(id);
 // The workflow chooses its own adapter, and judges the record itself.
 const isDriven = "driverCase" in globalThis;
 

@@ -64,6 +64,16 @@ def expect(process, code, *words):
     return process.stdout
 
 
+def git(project, *arguments):
+    identity = ("-c", "user.name=a", "-c", "user.email=a@example.invalid")
+    return call("git", *identity, *arguments, cwd=project)
+
+
+def commit(project):
+    expect(git(project, "add", "evidence", "tiny"), 0)
+    expect(git(project, "commit", "--quiet", "-m", "runs"), 0)
+
+
 def edit(path, old, new):
     """Keeps the modification time, as a restored backup would."""
     text, before = path.read_text(), path.stat()

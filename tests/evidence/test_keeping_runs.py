@@ -15,10 +15,11 @@ from gpu_evidence.evidence.importing import import_runs, remove_runs
 from gpu_evidence.evidence.stored import open_evidence
 from gpu_evidence.experiment.folder import find_experiments
 from support import (
-    call,
     cli,
+    commit,
     edit,
     expect,
+    git,
     measured,
     read,
     reconcile,
@@ -49,16 +50,6 @@ def another_run(project, backend="wgpu", *, spoiled=False, **changes):
     changes["arrays_sha256"] = file_hash(folder / "arrays.npz")
     rewrite(folder / "record.json", lambda record: record.update(changes))
     return folder
-
-
-def git(project, *arguments):
-    identity = ("-c", "user.name=a", "-c", "user.email=a@example.invalid")
-    return call("git", *identity, *arguments, cwd=project)
-
-
-def commit(project):
-    expect(git(project, "add", "evidence", "tiny"), 0)
-    expect(git(project, "commit", "--quiet", "-m", "runs"), 0)
 
 
 def test_a_pass_after_a_failure_is_flaky_until_it_is_removed(project):

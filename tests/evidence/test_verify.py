@@ -17,7 +17,8 @@ def test_verify_needs_the_matching_judge_or_says_so(green_project):
 
 
 def test_changed_missing_and_extra_files_are_named(project):
-    edit(project / "evidence/pages/tiny/player/player.js", "any program", "any prograM")
+    (player,) = project.glob("evidence/pages/scripts.*/player/player.js")
+    edit(player, "any program", "any prograM")
     (project / "evidence/reference/tiny/arrays.npz").unlink()
     (project / "evidence/runs/.stray").touch()
     named = ("player.js: changed", "reference/tiny/arrays.npz: missing", "runs/.stray: extra")

@@ -52,7 +52,7 @@ def host():
 
 
 def test_every_page_has_its_bug():
-    assert sorted(BUGS) == sorted(page.name for page in (ROOT / "evidence/pages").iterdir())
+    assert set(BUGS) == {page.parent.name for page in ROOT.glob("evidence/pages/*/index.html")}
 
 
 @pytest.mark.parametrize("name", BUGS)

@@ -22,6 +22,7 @@ from .layout import (
     page_unit,
     reference_unit,
 )
+from .page_scripts import INDEX, is_script, linked, scripts_unit
 from .record import Record, Scale
 from .summary import Summary
 
@@ -44,10 +45,20 @@ def put_reference(draft: Draft, folder: ExperimentFolder, scale: Scale, built: F
     carried = {name: old_page[name] for name in loaded if name in old_page and name not in page}
     source = source_name(draft.evidence, folder)
     write_json(output / IDENTITY, replace(identity, source=source, loaded=sorted(carried)))
-    draft.put(page_unit(folder.name, scale), page | carried)
+    _put_page(draft, page_unit(folder.name, scale), page | carried)
     draft.put(unit, held | {ARRAYS: built[ARRAYS]} | hashed_files(output))
     if SUMMARY not in held:
         outdate(draft, unit, Head("outdated", identity.sources, scale))
+
+
+def _put_page(draft: Draft, unit: str, page: Files) -> None:
+    if scripts := {name: file for name, file in page.items() if is_script(name)}:
+        shared = scripts_unit({name: file.sha256 for name, file in scripts.items()})
+        draft.put(shared, scripts)
+        output = draft.new_folder()
+        (output / INDEX).write_bytes(linked(page[INDEX].path, unit, shared))
+        page = {n: file for n, file in page.items() if n not in scripts} | hashed_files(output)
+    draft.put(unit, page)
 
 
 def put_judgement(draft: Draft, unit: str, judged: Files) -> None:

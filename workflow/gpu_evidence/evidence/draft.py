@@ -26,6 +26,7 @@ from .layout import (
     reference_unit,
     unit_of,
 )
+from .page_scripts import INDEX, is_scripts_unit, scripts_of
 from .source_lists import listed_in, needed_by
 from .summary import Summary
 from .swap import swap_in, workspace
@@ -82,6 +83,8 @@ class Draft:
     def reference(self, experiment: str, scale: str) -> StoredReference | None:
         files = self.whole(reference_unit(experiment, scale))
         page = self.whole(page_unit(experiment, scale))
+        if (scripts := _scripts_of(page)) and not self.whole(scripts):
+            page = {}
         return StoredReference.of(paths_of(files), paths_of(page)) if ARRAYS in files else None
 
     def was_published(self, name: str) -> bool:
@@ -108,6 +111,7 @@ class Draft:
 
     def refuse_damage(self) -> None:
         """A new hash would make a damaged file look sound, and a stray file would be lost."""
+        self._drop_unused_scripts()
         for name, state in self._damage.items():
             if state == "extra" and not self._is_from_a_merge(name):
                 raise SetupError(
@@ -117,9 +121,12 @@ class Draft:
             if (unit := unit_of(name)) in self._carried:
                 kind, owner, *_ = str(unit).split("/")
                 what = owner if kind == "runs" else f"--experiment {owner}"
+                cure = f"use `gpu-evidence remove {what}`"
+                if is_scripts_unit(str(unit)):
+                    cure = "run the experiments whose pages use it"
                 raise SetupError(
                     f"{self.evidence / name} is {state}. Nothing was published. "
-                    f"Restore the file, or use `gpu-evidence remove {what}`."
+                    f"Restore the file, or {cure}."
                 )
 
     def commit(self) -> None:
@@ -141,6 +148,11 @@ class Draft:
         _flush(new / SUMS)
         swap_in(new, self.evidence)
         _instruct_git(self.evidence)
+
+    def _drop_unused_scripts(self) -> None:
+        used = {_scripts_of(self.whole(unit)) for unit in self.units if unit.startswith("pages/")}
+        for unit in set(filter(is_scripts_unit, self.units)) - used:
+            self.drop(unit)
 
     def _write_report(self, new: Path, sums: Mapping[str, str]) -> dict[str, str]:
         """Draws the pages whose inputs have changed. Returns the hashes of all."""
@@ -196,6 +208,10 @@ def editing(evidence: Path) -> Iterator[Draft]:
         draft = Draft(evidence, scratch)
         yield draft
         draft.commit()
+
+
+def _scripts_of(page: Files) -> str | None:
+    return scripts_of(page[INDEX].path) if INDEX in page else None
 
 
 def _instruct_git(evidence: Path) -> None:

@@ -15,6 +15,7 @@ from .draft import Draft, Files, editing, hashed_files
 from .hashes import SUMS, file_hash
 from .identity import refuse_namesake
 from .layout import ARRAYS, RECORD, SUMMARY, experiment_of, read_index, run_unit
+from .page_scripts import is_scripts_unit
 from .reconcile import Reconciler
 from .record import Record
 from .stored import target_of
@@ -86,7 +87,7 @@ def remove_runs(evidence: Path, target: str | None, experiment: str | None) -> l
     """An experiment without a target goes whole, with its reference and its page."""
     read_index(evidence, merging=True)
     with editing(evidence) as draft:
-        removed = list(draft.units)
+        removed = [unit for unit in draft.units if not is_scripts_unit(unit)]
         if target is not None:
             runs = [unit for unit in removed if unit.startswith("runs/")]
             removed = _pick("target", target, target_of, runs)

@@ -1,6 +1,7 @@
 """Where things are in an evidence folder.
 
-A unit is a folder that is replaced as a whole: a reference, a page or a run.
+A unit is a folder that is replaced as a whole: a reference, a page, the scripts that pages share,
+or a run.
 """
 
 from collections.abc import Iterable

@@ -11,6 +11,7 @@ from .documents import read_json
 from .draft import Draft, Files, hashed_files
 from .hashes import SUMS, parse_sums
 from .layout import ARRAYS, RAW, RECORD, SUMMARY, run_unit, unit_of
+from .page_scripts import is_scripts_unit
 from .record import Record
 from .summary import Summary
 
@@ -48,6 +49,11 @@ def finish_merge(draft: Draft) -> dict[str, Files]:
             draft.accept(unit, sides[0], replacing=[*ours.sums(unit), *theirs.sums(unit)])
             if unit.startswith("runs/") and len(sides) == 2:
                 rivals[unit] = sides[1]
+    # One side may have dropped the scripts that a new page of the other needs.
+    for side in (ours, theirs):
+        for unit in filter(is_scripts_unit, side.units):
+            if not draft.whole(unit) and (files := side.files(unit)):
+                draft.accept(unit, files)
     return rivals
 
 
@@ -56,14 +62,14 @@ class _Side:
 
     def __init__(self, draft: Draft, revision: str) -> None:
         self._draft, self._revision = draft, revision
-        self._units: dict[str, dict[str, str]] = {}
+        self.units: dict[str, dict[str, str]] = {}
         with suppress(SetupError):
             for name, sha256 in parse_sums(self._read(SUMS).decode(errors="replace"), SUMS).items():
                 if unit := unit_of(name):
-                    self._units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = sha256
+                    self.units.setdefault(unit, {})[name.removeprefix(f"{unit}/")] = sha256
 
     def sums(self, unit: str) -> dict[str, str]:
-        return self._units.get(unit, {})
+        return self.units.get(unit, {})
 
     def files(self, unit: str) -> Files:
         """None unless all of them match their hashes."""

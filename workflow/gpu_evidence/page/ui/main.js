@@ -9,7 +9,9 @@ const program = await inflated(programFile).json();
 const data = await inflated(dataFile).arrayBuffer();
 const hasServer = programFile.headers.get("Server-Timing") === "gpu-evidence";
 
-const view = document.body.dataset.view ? await import("../view.js") : null;
+// In the evidence, the pages share this script, and a view lies beside its own page.
+const viewFile = document.body.dataset.view;
+const view = viewFile ? await import(new URL(viewFile, document.baseURI)) : null;
 // With no wait between these two, the page never seems idle before it has started.
 const page = new Page(program, data);
 page.enqueue(async () => {

@@ -9,8 +9,7 @@ from .commands import OPEN, SUBMIT, buffer_side
 from .objects import ObjectTable, expect_a
 from .resources import TexelRange, buffer_handle
 from .schema import DEVICE, ENCODER, STAGING, Call, Read, ref
-
-_MAP_READ, _COPY_DST = 0x1, 0x8
+from .webgpu import BUFFER_USAGES, MAP_READ
 
 
 def read_step(table: ObjectTable, read: ge.Read, name: str, repeats: tuple[int, ...]) -> Read:
@@ -24,8 +23,7 @@ def read_step(table: ObjectTable, read: ge.Read, name: str, repeats: tuple[int, 
         if dtype.kind not in "iuf" or not 0 < row <= rest or read.offset < 0:
             raise ValueError(f"cannot read {shape} of {dtype} from {read.source.size} bytes")
         pitch = row + -row % 4
-        arguments = [ref(source), int(read.offset), ref(STAGING), 0, pitch]
-        copy = Call(ENCODER, "copyBufferToBuffer", arguments)
+        calls = staged_buffer(source, int(read.offset), pitch)
     else:
         texels = TexelRange(table, read.source)
         source, dtype = texels.handle, np.dtype(texels.texels.dtype)
@@ -38,11 +36,11 @@ def read_step(table: ObjectTable, read: ge.Read, name: str, repeats: tuple[int, 
         target = buffer_side(texels, STAGING, 0, None)
         rows, row, pitch = layers * height, width * texels.texels.block_bytes, target["bytesPerRow"]
         copy = Call(ENCODER, "copyTextureToBuffer", [texels.info, target, texels.size])
-    staging = {"size": rows * pitch, "usage": _MAP_READ | _COPY_DST}
+        calls = _staged(copy, rows * pitch)
     return Read(
         name=name,
         source=source,
-        calls=[Call(DEVICE, "createBuffer", [staging], STAGING), *OPEN, copy, *SUBMIT],
+        calls=calls,
         dtype=dtype.name,
         shape=[*repeats, *shape],
         rows=rows,
@@ -52,3 +50,14 @@ def read_step(table: ObjectTable, read: ge.Read, name: str, repeats: tuple[int, 
         display=read.display,
         place=table.place(read),
     )
+
+
+def staged_buffer(source: str, offset: int, size: int) -> list[Call]:
+    """The calls of a `Read` of part of a buffer."""
+    arguments = [ref(source), offset, ref(STAGING), 0, size]
+    return _staged(Call(ENCODER, "copyBufferToBuffer", arguments), size)
+
+
+def _staged(copy: Call, size: int) -> list[Call]:
+    staging = {"size": size, "usage": MAP_READ | BUFFER_USAGES["COPY_DST"]}
+    return [Call(DEVICE, "createBuffer", [staging], STAGING), *OPEN, copy, *SUBMIT]

@@ -9,6 +9,8 @@ BUFFER_USAGES = {
     "STORAGE": 128,
     "INDIRECT": 256,
 }
+MAP_READ, MAP_WRITE = 1, 2
+"""The usages of a buffer that no plan may ask for."""
 TEXTURE_USAGES = {
     "COPY_SRC": 1,
     "COPY_DST": 2,

@@ -8,24 +8,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....program.commands import OPEN, SUBMIT
-from ....program.schema import (
-    DEVICE,
-    ENCODER,
-    PASS,
-    QUEUE,
-    STAGING,
-    Call,
-    Calls,
-    Creation,
-    Json,
-    Read,
-    ref,
-)
-from ....program.webgpu import BUFFER_USAGES, TEXTURE_USAGES
+from ....program.reads import staged_buffer
+from ....program.schema import DEVICE, ENCODER, PASS, QUEUE, Call, Calls, Creation, Json, Read, ref
+from ....program.webgpu import BUFFER_USAGES, MAP_READ, MAP_WRITE, TEXTURE_USAGES
 from .tapes import Entry, Layout, Tape
 from .vertex_slots import VertexSlots
 
-_MAP_READ, _MAP_WRITE, _TRANSIENT_ATTACHMENT = 0x1, 0x2, 0x20
+_TRANSIENT_ATTACHMENT = 0x20
 _COPIES = BUFFER_USAGES["COPY_SRC"] | BUFFER_USAGES["COPY_DST"]
 _OF_THE_QUEUE = ("submit", "writeBuffer", "writeTexture")
 # A player makes these when they are first used, so what the page never used cannot be refused.
@@ -166,7 +155,7 @@ class Translation:
     def _on_createbuffer(self, call: Call) -> None:
         (descriptor,) = call.args
         descriptor.pop("mappedAtCreation", None)
-        descriptor["usage"] = descriptor["usage"] & ~(_MAP_READ | _MAP_WRITE) | _COPIES
+        descriptor["usage"] = descriptor["usage"] & ~(MAP_READ | MAP_WRITE) | _COPIES
         self._add(call)
 
     def _on_createtexture(self, call: Call) -> None:
@@ -332,10 +321,7 @@ class Translation:
 
     def _read(self, name: str, buffer: str, offset: int, layout: Layout) -> None:
         _, dtype, shape, rows, row, pitch, bgra = layout
-        size = rows * pitch
-        staging = {"size": size, "usage": _MAP_READ | BUFFER_USAGES["COPY_DST"]}
-        copy = Call(ENCODER, "copyBufferToBuffer", [ref(buffer), offset, ref(STAGING), 0, size])
-        calls = [Call(DEVICE, "createBuffer", [staging], STAGING), *OPEN, copy, *SUBMIT]
+        calls = staged_buffer(buffer, offset, rows * pitch)
         self.steps.append(Read(name, buffer, calls, dtype, shape, rows, row, pitch, bgra=bgra))
         self._start_step()
         self._last_use[buffer] = self._open

@@ -6,17 +6,14 @@ import numpy as np
 from .. import api as ge
 from ..api.baselines import baseline_folder, read_baseline, write_baseline
 from ..api.page_checks import MATCHES_BASELINE, captured_pictures
-from ..backends.table import BACKENDS
+from ..backends.table import RECORDER
 from ..errors import SetupError, unknown
 from ..evidence.stored import open_evidence
 from ..evidence.summary import Summary
-from ..experiment.build import build
 from ..experiment.folder import ExperimentFolder
 from ..experiment.loader import load_experiment
-from ..experiment.reference import compute_reference
 from ..judge.saved import read_run
-from ..judge.summarise import judge_reference, judge_run
-from ..pipeline.check import experiment_at, play_build
+from ..pipeline.check import build_untimed, experiment_at, play_and_judge
 from ..pipeline.settings import DEADLINE, Settings, read_settings
 from ..report.verdicts import printable
 from .options import EVIDENCE
@@ -64,11 +61,8 @@ def accept(
 
 
 def _visited(folder: ExperimentFolder, settings: Settings) -> list[tuple[ge.Run, Summary]]:
-    experiment = load_experiment(folder)
-    built = build(experiment, compute_reference(experiment, settings.scale), timed=False)
-    base = judge_reference(experiment, built.reference).summary
-    runs = play_build(built, settings, [b for b in BACKENDS.values() if b.is_browser and b.module])
-    return [(r, judge_run(experiment, built.reference, base, r, timed=False).summary) for r in runs]
+    built, base = build_untimed(load_experiment(folder), settings.scale)
+    return play_and_judge(built, base, settings, [RECORDER])
 
 
 def _stored(

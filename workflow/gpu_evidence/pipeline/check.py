@@ -42,17 +42,12 @@ def check_experiment(
         else:
             assert isinstance(given, ge.Experiment)
             experiment = LoadedExperiment("experiment", given)
-        built = build(experiment, compute_reference(experiment, settings.scale), timed=False)
-        base = judge_reference(experiment, built.reference).summary
+        built, base = build_untimed(experiment, settings.scale)
         if cases:
             summaries = _check_cases(built, base, cases, settings, chosen)
         else:
-            summaries = {
-                run.record.target: judge_run(
-                    experiment, built.reference, base, run, timed=False
-                ).summary
-                for run in play_build(built, settings, chosen)
-            }
+            judged = play_and_judge(built, base, settings, chosen)
+            summaries = {run.record.target: summary for run, summary in judged}
     return ge.CheckSummary.of({"reference": base, **summaries})
 
 
@@ -64,6 +59,21 @@ def experiment_at(path: Path) -> ExperimentFolder:
         hint = f" Name one of those inside it: {', '.join(inside)}." if inside else ""
         raise SetupError(f"{path} is not an experiment's folder: it has no experiment.py.{hint}")
     return ExperimentFolder(folder.resolve())
+
+
+def build_untimed(experiment: LoadedExperiment, scale: ge.Scale) -> tuple[Build, Summary]:
+    """With the summary of its reference."""
+    built = build(experiment, compute_reference(experiment, scale), timed=False)
+    return built, judge_reference(experiment, built.reference).summary
+
+
+def play_and_judge(
+    built: Build, base: Summary, settings: Settings, backends: Sequence[Backend]
+) -> list[tuple[ge.Run, Summary]]:
+    return [
+        (run, judge_run(built.experiment, built.reference, base, run, timed=False).summary)
+        for run in play_build(built, settings, backends)
+    ]
 
 
 def play_build(built: Build, settings: Settings, backends: Sequence[Backend]) -> list[ge.Run]:

@@ -27,7 +27,7 @@ def read_baseline(folder: Path) -> dict[str, Array]:
 
     return {
         unquote(file.relative_to(folder).with_suffix("").as_posix()): read(file)
-        for file in _files(folder)
+        for file in baseline_files(folder)
     }
 
 
@@ -35,7 +35,7 @@ def write_baseline(folder: Path, pictures: dict[str, Array]) -> None:
     """As PNG where that loses nothing, so that a review can show the change."""
     from PIL import Image
 
-    outdated = set(_files(folder))
+    outdated = set(baseline_files(folder))
     for name, picture in pictures.items():
         is_png = picture.dtype == np.uint8 and picture.shape[2:] == (4,)
         file = folder / f"{_path_of(name)}.{'png' if is_png else 'npy'}"
@@ -49,7 +49,7 @@ def write_baseline(folder: Path, pictures: dict[str, Array]) -> None:
         file.unlink()
 
 
-def _files(folder: Path) -> list[Path]:
+def baseline_files(folder: Path) -> list[Path]:
     return sorted(file for file in folder.rglob("[!.]*") if file.suffix in (".png", ".npy"))
 
 

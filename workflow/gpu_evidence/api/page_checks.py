@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from ..evidence.record import FAILURE_SCREENSHOT, WALKTHROUGH_CASE
-from .baselines import baseline_folder, read_baseline
-from .checks import at_least, at_most, close, close_image, equal
+from .baselines import baseline_files, baseline_folder, read_baseline
+from .checks import absolute_error, at_least, at_most, close, close_image, equal
 from .findings import Check, Findings, Picture
 from .resources import Array
 from .results import Reference, Run
@@ -38,7 +39,7 @@ class _Limits:
         if not self.stray or check.vacuous:
             return check
         allowed = allowed_error(name, self.tolerance, actual, expected)
-        near = (actual == expected) | (np.abs(actual.astype(float) - expected) <= allowed)
+        near = absolute_error(actual, expected) <= allowed
         share = at_most(name, 1 - near.mean(), self.stray, reason)
         if share.passed:
             return share
@@ -70,7 +71,10 @@ def page_checks(
 
 def lacks_baseline(run: Run) -> bool:
     """Whether the run has pictures that `accept` could keep. It reads no capture."""
-    return run.record.made_by.is_browser and bool(_pictures(run)) and not _baseline(run)
+    if not run.record.made_by.is_browser or not _pictures(run):
+        return False
+    folder = _baseline_folder(run)
+    return not (folder and baseline_files(folder))
 
 
 def with_baseline(findings: Findings, run: Run) -> Findings:
@@ -174,13 +178,13 @@ def may_be_order_alone(one: Array, other: Array) -> bool:
     return bool(np.mean(one != other) <= _MOST_TIES)
 
 
-def _baseline(run: Run) -> dict[str, Array]:
+def _baseline_folder(run: Run) -> Path | None:
     experiment = experiment_folder.get()
-    return read_baseline(baseline_folder(experiment, run.record)) if experiment else {}
+    return baseline_folder(experiment, run.record) if experiment else None
 
 
 def _matches_baseline(run: Run, limits: _Limits) -> Iterator[Check]:
-    if accepted := _baseline(run):
+    if (folder := _baseline_folder(run)) and (accepted := read_baseline(folder)):
         pictures = captured_pictures(run)
         for name in sorted(accepted | pictures):
             pair = pictures.get(name), accepted.get(name)

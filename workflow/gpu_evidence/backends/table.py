@@ -2,13 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from . import machine
 
 if TYPE_CHECKING:
     from ..experiment.folder import ExperimentFolder
-    from ..pipeline.settings import Settings
+
+
+class Setup(Protocol):
+    """The settings that choose what is measured on."""
+
+    @property
+    def adapter(self) -> str: ...
+    @property
+    def browser(self) -> str: ...
+    @property
+    def clock(self) -> str: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +32,7 @@ class Backend:
 
     It is imported only by the process that measures. `native/backend.py` is an example.
     """
-    identity: Callable[["Settings"], object] = lambda settings: None
+    identity: Callable[[Setup], object] = lambda settings: None
     """What it would measure on, found from files alone. A new value means measuring again."""
     packages: tuple[str, ...] = ()
     """The Python packages whose versions shape its results."""
@@ -52,7 +62,7 @@ class Backend:
         return bool(folder.walkthrough_module) and not (self.is_browser or self.study)
 
 
-def _gpu(settings: "Settings") -> object:
+def _gpu(settings: Setup) -> object:
     # The browser counts for wgpu too, which may borrow its SwiftShader.
     return settings.adapter, machine.driver_identity(), machine.browser_identity(settings.browser)
 

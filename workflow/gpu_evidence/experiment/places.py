@@ -1,4 +1,4 @@
-"""How a message names the author's files: briefly, and without an absolute path."""
+"""How a message names the author's files, briefly and without an absolute path, and quotes them."""
 
 import os
 import sysconfig
@@ -8,6 +8,7 @@ from pathlib import Path
 from ..paths import BUNDLED_EXPERIMENTS, LIBRARY
 
 _NOT_THE_AUTHORS = (LIBRARY, *{Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")})
+_LONGEST_QUOTE = 200
 
 
 @cache
@@ -25,3 +26,9 @@ def short_name(file: str | Path, root: Path) -> str:
 def place_of(file: str, line: int | None, root: Path) -> str:
     name = short_name(file, root)
     return f"{name}:{line}" if name else ""
+
+
+def quoted_line(file: bytes, number: int) -> str:
+    """Empty if there is no such line."""
+    lines = file.decode("utf-8-sig", "replace").split("\n")
+    return lines[number - 1].strip()[:_LONGEST_QUOTE] if 0 < number <= len(lines) else ""

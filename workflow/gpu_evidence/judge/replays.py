@@ -10,6 +10,7 @@ from .. import api as ge
 from ..evidence.record import BROWSER_CAPTURES, SHADERS, WALKTHROUGH_CASE
 from ..evidence.summary import NOT_REPLAYED, Remark, Summary
 from ..experiment.loader import LoadedExperiment
+from ..experiment.places import quoted_line
 from .agreement import agreement_findings
 from .hazards import hazard_findings, name_suspects
 from .sensitivity import sensitivity_findings
@@ -20,7 +21,6 @@ from .tally import Tally, absent
 Judge = Callable[[ge.Run], ge.Findings]
 
 _MOST_NAMES = 8
-_LONGEST_QUOTE = 200
 
 
 class _Lending(Mapping[str, ge.Array]):
@@ -117,8 +117,8 @@ def _with_its_line(place: str, detail: str, shaders: Mapping[str, bytes]) -> str
     file, _, number = place.rpartition(":")
     if file not in shaders or not number.isdecimal():
         return detail
-    lines = shaders[file].decode(errors="replace").split("\n")[int(number) - 1 :]
-    return f"{detail}\nThe line: {lines[0].strip()[:_LONGEST_QUOTE]}" if lines else detail
+    line = quoted_line(shaders[file], int(number))
+    return f"{detail}\nThe line: {line}" if line else detail
 
 
 def _own_findings(

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ..evidence.layout import SOURCES
 from ..evidence.source_lists import SourceList, source_list
 from ..evidence.stored import Stored
+from ..experiment.places import quoted_line
 from .code import highlighted, is_code, is_shader, places_in, read_code
 from .failures import Failure, failures_in
 
@@ -76,14 +77,13 @@ class Listings:
         return highlighted(".wgsl", "\n".join(line[:80] for line in lines)) if text else []
 
     def line_named_by(self, failure: Failure, item: Stored) -> Markup:
-        """The line of a shader that a hazard or a compiler's error is in."""
+        """The line of a shader that a hazard or a compiler's error is in, unless it quotes that."""
         files = self.files_of(item)
         place = next(places_in(f"{failure.name}\n{failure.detail}", files), None)
-        # A replay's message quotes its own line.
-        if not place or not is_shader(path := files[place["file"]]) or path.startswith("runs/"):
+        if not place or not is_shader(path := files[place["file"]]):
             return Markup()
-        lines = read_code(self.evidence / path).split("\n")[int(place["line"]) - 1 :]
-        return highlighted(path, lines[0].strip()[:200])[0] if lines else Markup()
+        line = quoted_line((self.evidence / path).read_bytes(), int(place["line"]))
+        return Markup() if line in failure.detail else highlighted(path, line)[0]
 
     @cached_property
     def _source_names(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from markupsafe import Markup
 
 from gpu_evidence.errors import SetupError
 from gpu_evidence.evidence.draft import editing
@@ -81,6 +82,17 @@ def test_a_shared_file_that_changed_is_not_shown_for_an_experiment_that_did_not_
     listed = source_list(evidence, read_sums(evidence), "tiny")
     assert listed.withheld == {"shared/words.py": "it has changed since"}
     assert 'href="sources/shared' not in (evidence / "report/tiny.html").read_text()
+
+
+@pytest.mark.parametrize("quotes_it", [False, True])
+def test_the_line_that_a_failure_names_is_shown_once(project, quotes_it):
+    line = (project / "tiny/polynomial.wgsl").read_text().splitlines()[24].strip()
+    detail = f"The line: {line}" if quotes_it else ""
+    failure = f'ge.Check("polynomial.wgsl:25", False, 1, 0, "", detail={detail!r})'
+    edit(project / "tiny/experiment.py", "    error = ", f"    yield {failure}\n    error = ")
+    reconcile(project)
+    failures = Markup((project / "evidence/index.html").read_text().split('class="failures"')[1])
+    assert failures.split("</ul>")[0].striptags().count(line) == 1
 
 
 def test_an_outdated_failure_links_to_no_line(project):

@@ -13,13 +13,12 @@ from playwright.sync_api import Browser, Error
 from ... import api as ge
 from ...api.page_comparisons import RESULT, PageComparison
 from ...evidence.record import FAILURE_SCREENSHOT, GpuError, Timed, TimedVariant
-from ...paths import LIBRARY
 from ...timing.protocol import Pace, comparison_paces, most_repeats
 from ...timing.samples import FIRST_STAMP, probes_name
 from ...timing.sampling import calibrate, take_samples
 from .inputs import Stopped
 from .probing import probe_call
-from .stopwatch import time_batch
+from .stopwatch import stopwatch_settings, time_batch
 from .tab import Tab, Visit, opened
 
 _LONGEST_BATCH_NS = 150e6
@@ -40,8 +39,7 @@ def add_comparisons(
     quick: bool = True,
 ) -> float | None:
     """Returns the period of the timestamps, if there were any. Without `timed`, each runs once."""
-    stopwatch = {"marker": (LIBRARY / "program/marker.wgsl").read_text("utf-8")}
-    open_tab = partial(opened, browser, site, stopwatch=stopwatch)
+    open_tab = partial(opened, browser, site, stopwatch=stopwatch_settings())
     period_ns = None
     for index, step in enumerate(walkthrough.steps):
         if not isinstance(step, PageComparison) or seen.case.errors:

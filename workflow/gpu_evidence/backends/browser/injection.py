@@ -23,6 +23,9 @@ _EVERYWHERE = [
     "videos.js",
     "stopwatch.js",
     "probe.js",
+    "writes.js",
+    # Last, so as to be asked first: a probe's copies must find the uploads done.
+    "uploads.js",
 ]
 _RECORDER = ["recorder_tape.js", "recorder_idl.js", "recorder.js"]
 # What has to stay at the top of a script. It is written for Python and JavaScript alike.
@@ -42,7 +45,7 @@ def realm_script(walkthrough: ge.Walkthrough, **options: object) -> str:
         "timed": walkthrough.timed,
         **options,
     }
-    code = _code([LIBRARY / "page/player/identity.js", "hooks.js"])
+    code = _code([LIBRARY / "page/player/identity.js", "hooks.js", "arguments.js"])
     if options.get("recording"):
         # First, so as to stand nearest to the browser, and in a block for the sake of its names.
         code += f"{{\n{_code(_RECORDER)}}}\n"

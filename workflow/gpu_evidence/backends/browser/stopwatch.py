@@ -2,8 +2,13 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from wgpu import TextureAspect, TextureFormat
+
+from ...paths import LIBRARY
+from ...program.formats import texels_of
 from .clock import FRAME_MS
 from .inputs import Stopped
 from .observer import ask
@@ -18,6 +23,27 @@ class Batch(NamedTuple):
     passes: int
     spans: int
     """How many spans that time is the sum of."""
+
+
+def stopwatch_settings() -> dict[str, object]:
+    """What a tab needs as its option `stopwatch`, for its batches to be timed."""
+    marker = (LIBRARY / "program/marker.wgsl").read_text("utf-8")
+    return {"marker": marker, "blocks": {name: _writable_blocks(name) for name in TextureFormat}}
+
+
+def _writable_blocks(format: str) -> dict[str, dict[str, int]]:
+    """The block of texels of each aspect that `writeTexture` takes."""
+    blocks = {}
+    for aspect in TextureAspect:
+        part = aspect.removesuffix("-only")
+        # WebGPU takes no depth of 32 bits, since it could lie outside 0 to 1.
+        if part not in f"all {format}" or (format.startswith("depth32") and part != "stencil"):
+            continue
+        with suppress(ValueError):
+            texels = texels_of(format, aspect)
+            width, height = texels.block
+            blocks[aspect] = {"width": width, "height": height, "bytes": texels.block_bytes}
+    return blocks
 
 
 def time_batch(tab: Tab, call: str | None, repeats: int) -> Batch:
@@ -69,8 +95,11 @@ def _repeat_call(tab: Tab, call: str, repeats: int) -> None:
 
 def _require_whole(devices: list[dict[str, Any]], work: str) -> None:
     if any(device["passes"] > _MOST_STAMPED_PASSES for device in devices):
-        raise Stopped(f"{work} has more than the {_MOST_STAMPED_PASSES} passes that can be timed")
+        raise Stopped(
+            f"{work} has more than the {_MOST_STAMPED_PASSES} passes that can be timed. "
+            "The uploads before each submission count as two"
+        )
     if any(device["submitted"] < device["passes"] for device in devices):
         raise Stopped(f"{work} encodes passes that it does not submit. Make it await its result")
-    if not any(device["submitted"] for device in devices):
+    if not any(device["works"] for device in devices):
         raise Stopped(f"{work} submits no work when it is repeated, so there is nothing to time")

@@ -1,16 +1,9 @@
 // Records a realm's WebGPU calls. It stands nearest to the browser, so it also sees what the other
 // hooks change or add, such as the copies behind a capture.
 
+import { bytesOf, bytesOfTexels, extent } from "./arguments.js";
 import { after, commands, prototypeOf, recorder, unhooked } from "./hooks.js";
-import {
-  DESCRIPTORS,
-  extent,
-  imageSource,
-  layout,
-  METHODS,
-  texels,
-  wholes,
-} from "./recorder_idl.js";
+import { DESCRIPTORS, imageSource, layout, METHODS, texels, wholes } from "./recorder_idl.js";
 import {
   beginCall,
   giveUp,
@@ -72,13 +65,6 @@ function unrecorded(work) {
   } finally {
     tape.running = wasRunning;
   }
-}
-
-/** `start` and `length` count a typed array's elements, and otherwise bytes. */
-function bytesOf(data, start = 0, length = undefined) {
-  const unit = data.BYTES_PER_ELEMENT ?? 1, skipped = Math.trunc(start) * unit;
-  const size = length === undefined ? data.byteLength - skipped : Math.trunc(length) * unit;
-  return new Uint8Array(data.buffer ?? data, (data.byteOffset ?? 0) + skipped, size);
 }
 
 function recordDevices() {
@@ -156,12 +142,7 @@ function recordWrites() {
   record("GPUQueue", "writeTexture", (original, queue, given) => {
     const [to, rows, size] = [texels(given[0]), layout(given[2]), extent(given[3])];
     original.apply(queue, given);
-    // The data may be a whole WebAssembly heap.
-    const { offset = 0, bytesPerRow = 16 * size[0], rowsPerImage = size[1] } = rows;
-    const needed = bytesOf(given[1]).subarray(
-      offset,
-      offset + bytesPerRow * rowsPerImage * size[2],
-    );
+    const needed = bytesOfTexels(given[1], rows, size);
     keepCall("writeTexture", queue, null, [to, keepBytes(needed), { ...rows, offset: 0 }, size]);
   });
 }

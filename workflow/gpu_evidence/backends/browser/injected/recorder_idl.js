@@ -2,6 +2,7 @@
 // A type is a function that copies a value as the browser would read it: by the members that it
 // knows, whoever defines them, with whole numbers cut and any iterable for a sequence.
 
+import { corner, extent, itemsOf, vector } from "./arguments.js";
 import { referenceTo } from "./recorder_tape.js";
 
 const whole = Math.trunc;
@@ -11,18 +12,6 @@ const text = (value) => String(value).toWellFormed();
 const object = (value) => referenceTo(value) ?? null;
 const nullable = (type) => (value) => value == null ? null : type(value);
 const objectOr = (type) => (value) => referenceTo(value) ?? type(value);
-
-/** An iterator can be read only once, and the browser has yet to read it. */
-function itemsOf(iterable) {
-  if (Array.isArray(iterable)) return iterable;
-  if (!iterable?.[Symbol.iterator]) return [];
-  const items = [...iterable];
-  if (iterable.next) {
-    const value = () => delete iterable[Symbol.iterator] && items.values();
-    Object.defineProperty(iterable, Symbol.iterator, { configurable: true, value });
-  }
-  return items;
-}
 
 const sequence = (type) => (value) => Array.from(itemsOf(value), (item) => type(item));
 
@@ -41,21 +30,11 @@ function dictionary(members) {
 const each = (type, names) => Object.fromEntries(names.split(" ").map((name) => [name, type]));
 const labelled = (members) => dictionary({ label: text, ...members });
 
-/** A size, an origin or a colour is a dictionary or a sequence. It is kept as a full sequence. */
-function vector(type, defaults) {
-  const names = Object.keys(defaults);
-  return (value) => {
-    const given = value?.[Symbol.iterator] ? itemsOf(value) : names.map((name) => value?.[name]);
-    return names.map((name, n) => given[n] === undefined ? defaults[name] : type(given[n]));
-  };
-}
-
-export const extent = vector(whole, { width: 1, height: 1, depthOrArrayLayers: 1 });
 const colour = vector(real, { r: 0, g: 0, b: 0, a: 0 });
 export const texels = dictionary({
   texture: object,
   mipLevel: whole,
-  origin: vector(whole, { x: 0, y: 0, z: 0 }),
+  origin: corner,
   aspect: text,
 });
 export const imageSource = dictionary({

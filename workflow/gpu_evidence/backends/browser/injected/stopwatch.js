@@ -29,6 +29,8 @@ class Watch {
     this.used = 0;
     /** For each submission, the first query of each of its passes. */
     this.submissions = [];
+    /** How many of those are ours, and hold only uploads. */
+    this.uploads = 0;
   }
 
   stamp(encoding) {
@@ -52,6 +54,17 @@ class Watch {
       pass.end();
       if (side === "start") encoder.clearBuffer(this.word);
     });
+  }
+
+  /** Submits the copies that `encode` makes, between two passes. It must be called unhooked. */
+  submitUploads(encode) {
+    const [encoder, encoding] = [this.device.createCommandEncoder(), { queries: [] }];
+    this.mark(encoder, encoding, "start");
+    encode(encoder);
+    this.mark(encoder, encoding, "end");
+    this.device.queue.submit([encoder.finish()]);
+    this.submissions.push(encoding.queries);
+    this.uploads++;
   }
 
   /** Each submission's first and last timestamp, as text, since they exceed 2^53. */
@@ -78,7 +91,7 @@ class Watch {
   }
 }
 
-const watches = new Map();
+export const watches = new Map();
 /** By encoder, and then by its command buffer. */
 const encodings = new WeakMap();
 let batch = null;
@@ -169,7 +182,8 @@ commands.endBatch = async () => {
   const devices = [];
   for (const watch of watches.values()) {
     const [passes, submitted] = [watch.used / 2, watch.submissions.flat().length];
-    devices.push({ passes, submitted, spans: await watch.spans() });
+    const works = watch.submissions.length > watch.uploads;
+    devices.push({ passes, submitted, works, spans: await watch.spans() });
   }
   return { milliseconds, devices };
 };

@@ -42,9 +42,15 @@ class Stopwatch:
     def sample(self, variant: Variant, repeats: int) -> list[int]:
         """Encode ns, wait ns, then the raw timestamps."""
         queue = self._calls.device.queue
-        script = self._script(variant, repeats)
+        writes, script = self._script(variant, repeats)
         self._calls.run(variant.renew + variant.setup)
         queue.on_submitted_work_done_sync()
+        writing = 0
+        if writes and self._batched and self._stamps:
+            # A timestamp does not wait for earlier writes, so they could reach into the span.
+            writing = self._finish_writes(writes)
+        elif writes:
+            script = writes + script
 
         start = perf_counter_ns()
         for make in script:
@@ -54,9 +60,21 @@ class Stopwatch:
             # wgpu holds writes back until a submission.
             queue.submit([])
         queue.on_submitted_work_done_sync()
-        return [submitted - start, perf_counter_ns() - submitted, *self._read_stamps()]
+        return [writing + submitted - start, perf_counter_ns() - submitted, *self._read_stamps()]
 
-    def _script(self, variant: Variant, repeats: int) -> list[Prepared]:
+    def _finish_writes(self, writes: list[Prepared]) -> int:
+        """Returns the ns that the calls took, without the wait."""
+        queue = self._calls.device.queue
+        start = perf_counter_ns()
+        for make in writes:
+            make()
+        taken = perf_counter_ns() - start
+        queue.submit([])
+        queue.on_submitted_work_done_sync()
+        return taken
+
+    def _script(self, variant: Variant, repeats: int) -> tuple[list[Prepared], list[Prepared]]:
+        """The writes, and the encoding."""
         writes, before, body, after = self.prepare(variant)
         encoding = before + body * repeats + after
         if self._stamps:
@@ -65,7 +83,7 @@ class Stopwatch:
             for index, stamping in self._timestamp_writes(listed).items():
                 descriptor = listed[index].args[0] | {"timestampWrites": stamping}
                 encoding[index] = self._calls.prepare(replace(listed[index], args=[descriptor]))
-        return writes * repeats + encoding
+        return writes * repeats, encoding
 
     def _timestamp_writes(self, listed: list[Call]) -> dict[int, Json]:
         """By the position of the call that begins the pass."""

@@ -19,8 +19,11 @@ export class Stopwatch {
     const { gpu, calls } = this;
     calls.run([...variant.renew, ...variant.setup]);
     await gpu.queue.onSubmittedWorkDone();
-    // Prepared after the wait, because a canvas's texture does not outlast one.
-    const script = this.script(variant, repeats);
+    // A timestamp does not wait for earlier writes, so they could reach into the span.
+    const writesFirst = this.batched && this.stamps && variant.writes.length;
+    const writing = writesFirst ? await this.#finishWrites(variant.writes, repeats) : 0;
+    // Prepared after the waits, because a canvas's texture does not outlast one.
+    const script = this.script(writesFirst ? { ...variant, writes: [] } : variant, repeats);
 
     const start = performance.now();
     for (let i = 0; i < script.length; i++) script[i]();
@@ -28,7 +31,8 @@ export class Stopwatch {
     // Both at once, as each answer from the browser's GPU process takes longer than a batch.
     const done = gpu.queue.onSubmittedWorkDone().then(() => performance.now());
     const [finished, stamps] = await Promise.all([done, this.#readStamps()]);
-    return [nanoseconds(submitted - start), nanoseconds(finished - submitted), ...stamps];
+    const encoding = writing + submitted - start;
+    return [nanoseconds(encoding), nanoseconds(finished - submitted), ...stamps];
   }
 
   close() {
@@ -52,6 +56,16 @@ export class Stopwatch {
       script[index] = calls.prepare({ ...call, args: [{ ...call.args[0], timestampWrites }] });
     }
     return script;
+  }
+
+  /** Gives the milliseconds that the calls took, without the wait. */
+  async #finishWrites(writes, repeats) {
+    const script = repeated(writes.map((call) => this.calls.prepare(call)), repeats);
+    const start = performance.now();
+    for (let i = 0; i < script.length; i++) script[i]();
+    const taken = performance.now() - start;
+    await this.gpu.queue.onSubmittedWorkDone();
+    return taken;
   }
 
   /** By the position of the call that begins the pass. */

@@ -25,6 +25,8 @@ _SWIFTSHADER = Adapter("SwiftShader", software=True)
 # This flag also ends the rounding of timestamps, so a coarse clock has to do without it.
 _UNSAFE = "--enable-unsafe-webgpu"
 _VULKAN = "--enable-features=Vulkan"
+# Otherwise SwiftShader paints the page's text too, slowly and in the middle of a timing.
+_PAINT_ON_CPU = "--disable-gpu-rasterization"
 _SOFTWARE = [_UNSAFE, "--use-webgpu-adapter=swiftshader"]
 _SOFTWARE_CANVAS = [_VULKAN, "--use-vulkan=swiftshader", "--use-angle=swiftshader"]
 _SOFTWARE_COARSE = [_VULKAN, "--use-angle=vulkan", "--disable-dawn-features=adapter_blocklist"]
@@ -110,8 +112,8 @@ def _flags(hardware: bool, coarse: bool, program: Path) -> tuple[list[str], dict
     if hardware:
         return ["--enable-gpu"] if coarse else ["--enable-gpu", _UNSAFE], {}
     if not coarse:
-        return _SOFTWARE + _SOFTWARE_CANVAS if linux else _SOFTWARE, {}
+        return [*_SOFTWARE, *(_SOFTWARE_CANVAS if linux else []), _PAINT_ON_CPU], {}
     # As the system's Vulkan driver, SwiftShader gets the ordinary, rounded clock.
     if linux and (driver := machine.swiftshader_driver(program)):
-        return _SOFTWARE_COARSE, {"VK_DRIVER_FILES": str(driver)}
+        return [*_SOFTWARE_COARSE, _PAINT_ON_CPU], {"VK_DRIVER_FILES": str(driver)}
     raise SetupError("clock=coarse needs a GPU, or Linux and a Chromium that has SwiftShader")

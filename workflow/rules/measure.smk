@@ -12,7 +12,6 @@ rule measure:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: RUN.threads
     resources:
         gpu=1,
     params:
@@ -38,7 +37,6 @@ rule measure_cpu:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: RUN.threads
     params:
         job=RUN.command,
     message:

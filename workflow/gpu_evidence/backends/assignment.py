@@ -12,7 +12,7 @@ from ..pipeline.settings import Settings
 from ..program.schema import Program
 
 Announce = Callable[[str], None]
-"""Is told each case's name as it starts, so that a hang or an abort can be laid at its door."""
+"""Is told each case's name before it starts, to take turns by it and to blame a hang on it."""
 
 
 @dataclass(frozen=True)

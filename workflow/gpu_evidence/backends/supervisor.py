@@ -18,6 +18,7 @@ from typing import IO, TYPE_CHECKING, Any, Self
 from ..errors import SetupError
 from ..paths import LIBRARY
 from ..redaction import without_paths
+from .deadline import Deadline
 from .forking import Forked
 from .processes import MARK, kill_descendants, kill_marked
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from ..evidence.arrays import Arrays
     from ..evidence.record import Record
     from ..pipeline.settings import Settings
-    from .assignment import Assignment, Probed
+    from .assignment import Announce, Assignment, Probed
 
 _LAST_LINES = 40
 _LONGEST_OBSTACLE = 2000
@@ -61,10 +62,17 @@ class Worker:
         with suppress(OSError):
             self._send("warm_up", settings)
 
-    def measure(self, assignment: "Assignment") -> tuple["Record", "Arrays"]:
-        """A replay that hangs or aborts is named as such, so that the browser's run stands."""
+    def measure(
+        self, assignment: "Assignment", before_case: "Announce | None" = None
+    ) -> tuple["Record", "Arrays"]:
+        """A replay that hangs or aborts is named as such, so that the browser's run stands.
+
+        Each case waits for `before_case`, and that wait does not count towards the deadline.
+        """
         try:
-            measured: tuple[Record, Arrays] = self._ask("measure", assignment, assignment.settings)
+            measured: tuple[Record, Arrays] = self._ask(
+                "measure", assignment, assignment.settings, before_case
+            )
         except WorkerLost as loss:
             visited = assignment.visited
             if not visited or visited.obstacle or self._abandoned:
@@ -115,37 +123,43 @@ class Worker:
         if self._process.poll() is not None:
             self.stop()
             self._start()
+        self._write((request, argument))
+
+    def _write(self, message: object) -> None:
         assert self._process.stdin
-        pickle.dump((request, argument), self._process.stdin, pickle.HIGHEST_PROTOCOL)
+        pickle.dump(message, self._process.stdin, pickle.HIGHEST_PROTOCOL)
         self._process.stdin.flush()
 
-    def _ask(self, request: str, argument: object, settings: "Settings") -> Any:
-        late, case = threading.Event(), ""
-
-        def give_up() -> None:
-            late.set()
-            self.kill()
-
-        deadline = threading.Timer(settings.deadline, give_up)
-        deadline.daemon = True
-        deadline.start()
+    def _ask(
+        self,
+        request: str,
+        argument: object,
+        settings: "Settings",
+        before_case: "Announce | None" = None,
+    ) -> Any:
+        deadline, case = Deadline(settings.deadline, self.kill), ""
         try:
             self._words.clear()
             self._send(request, argument)
             assert self._process.stdout
             while (reply := pickle.load(self._process.stdout))[0] == "case":
                 case = reply[1]
+                if before_case:
+                    deadline.pause()
+                    before_case(case)
+                    deadline.resume()
+                self._write("go on")
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise self._loss(case, settings.deadline if late.is_set() else None) from None
+            raise self._loss(case, settings.deadline if deadline.has_expired else None) from None
         except BaseException:
             # After Ctrl-C its late reply would be taken for the next request's.
             self.stop()
             raise
         finally:
-            deadline.cancel()
+            deadline.pause()
         if reply[0] == "error":
             # The deadline ends a browser first, which the worker may have time to complain of.
-            if late.is_set():
+            if deadline.has_expired:
                 raise self._loss(case, settings.deadline)
             raise SetupError(reply[1])
         return reply[1]

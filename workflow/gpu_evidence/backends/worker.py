@@ -31,6 +31,10 @@ def main(backend: str, supervisor: str) -> None:
         pickle.dump((kind, value), replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()
 
+    def announce(case: str) -> None:
+        reply("case", case)
+        pickle.load(requests)
+
     threading.Thread(target=_end_with, args=[int(supervisor)], daemon=True).start()
     if not BACKENDS[backend].study:
         # NumPy only holds bytes here, and starting its threads takes a while.
@@ -48,7 +52,7 @@ def main(backend: str, supervisor: str) -> None:
                 if request == "probe":
                     reply("done", module.probe(argument))
                 else:
-                    reply("done", _measure(module, argument, lambda case: reply("case", case)))
+                    reply("done", _measure(module, argument, announce))
             except (SetupError, OSError) as error:
                 reply("error", str(error))
     _leave()

@@ -24,7 +24,7 @@ class Build:
     def takes_times(self) -> bool:
         if self.walkthrough:
             return self.walkthrough.timed or bool(self.walkthrough.comparisons)
-        return bool(self.program and self.program.takes_times)
+        return bool(self.program and self.program.timed_cases)
 
     @cached_property
     def page(self) -> dict[str, bytes]:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..backends.table import RECORDER, Backend
+from ..backends.table import RECORDER
 from ..errors import SetupError
 from ..evidence.documents import read_json
 from ..evidence.hashes import digest
@@ -48,13 +48,6 @@ class Manifest(Struct, kw_only=True):
     def holds(self, folder: ExperimentFolder, code: Callable[[], Code] | None = None) -> bool:
         same_code = code is None or self.files == folder.sources or self.code == code().hash
         return same_code and still_hold(self.inputs, folder)
-
-
-def runs_alone(backend: Backend, reference: Path, *, replays: bool) -> bool:
-    """Whether it takes times. Until the reference is built, only a study is known to."""
-    built = read_manifest(reference)
-    timed = backend.takes_times and not replays and built is not None and built.takes_times
-    return timed or bool(backend.study)
 
 
 def read_manifest(output: Path) -> Manifest | None:

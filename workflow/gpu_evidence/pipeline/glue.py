@@ -13,7 +13,6 @@ from ..errors import SetupError
 from ..experiment.folder import find_experiments, select
 from ..memory import tune_memory
 from ..paths import BUILD
-from .builds import runs_alone
 from .job import SCRIPT
 from .job_server import serving_jobs
 from .locks import hold_lock
@@ -53,18 +52,6 @@ class Run:
                 )
             self._summaries[asked] = [path.as_posix() for path in paths]
         return self._summaries[asked]
-
-    def threads(self, wildcards: Any, input: Any) -> int:
-        """A job that takes times asks for every core, and so is not started among others.
-
-        The machine's lock would keep it alone too, but with cores idle each time it waits for it.
-        """
-        workflow, backend = self._workflow, BACKENDS[wildcards.backend]
-        if workflow.non_local_exec or workflow.remote_exec or not workflow.resource_settings.cores:
-            return 1
-        if runs_alone(backend, Path(input.reference), replays=bool(input.recording)):
-            return int(workflow.cores)
-        return 1
 
     def start(self) -> None:
         workflow = self._workflow

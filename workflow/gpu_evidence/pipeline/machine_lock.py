@@ -1,34 +1,52 @@
-"""Keeps a timing job alone on the machine: it takes for itself a lock that other jobs share."""
+"""Keeps a timing alone on the machine: it takes for itself a lock that other work shares."""
 
 import getpass
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import ReadWriteLock, Timeout
 
 LOCK_VARIABLE = "GPU_EVIDENCE_LOCK"
-_QUIET_SECONDS = 120
+# In one long wait SQLite looks only ten times a second, and the machine would idle in between.
+_TRY_SECONDS = 0.02
+_QUIET_TRIES = round(120 / _TRY_SECONDS)
 
 
 @contextmanager
-def machine_lock(alone: bool) -> Iterator[None]:
+def machine_lock(alone: bool) -> Iterator[Callable[[bool], None]]:
+    """Yields `take_turn(alone)`, which lets a waiting timing go first, and then goes on."""
     path = Path(os.environ.get(LOCK_VARIABLE) or _default_path())
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = ReadWriteLock(path)
-    acquire = lock.acquire_write if alone else lock.acquire_read
+
+    def take_turn(alone_next: bool) -> None:
+        nonlocal alone
+        if not (alone and alone_next):
+            lock.release()
+            alone = alone_next
+            _acquire(lock, alone)
+
+    _acquire(lock, alone)
     try:
-        acquire(timeout=_QUIET_SECONDS)
-    except Timeout:
-        print(f"Waiting: timings run alone, and another job holds {path}.", file=sys.stderr)
-        acquire()
-    try:
-        yield
+        yield take_turn
     finally:
-        lock.release()
+        lock.release(force=True)
+
+
+def _acquire(lock: ReadWriteLock, alone: bool) -> None:
+    acquire = lock.acquire_write if alone else lock.acquire_read
+    for tries in count():
+        with suppress(Timeout):
+            acquire(timeout=_TRY_SECONDS)
+            return
+        if tries == _QUIET_TRIES:
+            waiting = f"Waiting: timings run alone, and another job holds {lock.lock_file}."
+            print(waiting, file=sys.stderr)
 
 
 def _default_path() -> Path:

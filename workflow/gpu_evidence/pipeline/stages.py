@@ -19,7 +19,7 @@ from ..experiment.folder import ExperimentFolder
 from ..experiment.inputs import UNSEEN, publishable, state_of
 from ..experiment.site_listing import SITE, list_site
 from ..experiment.slicing import study_code
-from .builds import MANIFEST, Manifest, published_reference, runs_alone
+from .builds import MANIFEST, Manifest, published_reference
 from .machine_lock import machine_lock
 from .packages import versions
 from .settings import Settings, settings_for
@@ -54,10 +54,15 @@ def measure(
 ) -> Manifest:
     """`built` is the reference job's output, and `recorded` a browser's run to replay."""
     from ..backends.supervisor import Worker
+    from ..program.files import PROGRAM, read_program
 
     backend, today = BACKENDS[name], _reference_in(built)
+    is_timed = backend.takes_times and not recorded
+    is_timed &= bool(backend.study) or read_json(built / MANIFEST, Manifest).takes_times
+    # A job that waits between cases keeps its GPU memory, of which a full run may need all.
+    takes_turns = settings.scale == "quick" and PROGRAM in today.page and not backend.study
     with (
-        machine_lock(alone=runs_alone(backend, built, replays=bool(recorded))),
+        machine_lock(alone=is_timed and not takes_turns) as take_turn,
         log.open("wb") as said,
         # A study is the author's code, which gets an interpreter of its own.
         Worker(name, said, fork=sys.platform == "linux" and not backend.study) as worker,
@@ -66,7 +71,6 @@ def measure(
         from ..backends.assignment import Assignment, take_recording
         from ..evidence.arrays import read_arrays
         from ..evidence.download import save_run
-        from ..program.files import PROGRAM, read_program
 
         page = {} if backend.study or recorded else _page(settings, folder, today)
         private = _private_files(folder, today, page) if backend.is_browser else {}
@@ -80,7 +84,9 @@ def measure(
             reference=read_arrays(today.arrays) if backend.study else {},
             visited=_visited(recorded) if recorded else None,
         )
-        record, arrays = worker.measure(assignment)
+        timed = assignment.program.timed_cases if is_timed and assignment.program else set()
+        before_case = (lambda case: take_turn(case in timed)) if takes_turns else None
+        record, arrays = worker.measure(assignment, before_case)
     if packed := take_recording(arrays):
         (output / RECORDING).write_bytes(packed)
     if backend.study:

@@ -6,15 +6,12 @@ import sys
 
 
 def _start(arguments: list[str]) -> int:
-    from gpu_evidence.pipeline.job_client import ONE_THREAD, SERVE, run_on_server
+    from gpu_evidence.pipeline.job_client import SERVE, run_on_server
 
     if arguments[0] == SERVE:
         from gpu_evidence.pipeline.job_server import serve
 
         return serve(*map(int, arguments[1:]))
-    if arguments[1] == "measure":
-        # It may have asked for every core, but only to be alone.
-        os.environ.update(ONE_THREAD)
     if (code := run_on_server(arguments)) is not None:
         return code
     from gpu_evidence.pipeline.job import main

@@ -235,9 +235,12 @@ class Program(Struct, kw_only=True, dict=True):
     batching: Json = field(default_factory=lambda: BATCHING | {"probe_order": PROBE_ORDER})
 
     @property
-    def takes_times(self) -> bool:
-        steps = (step for case in self.cases for step in all_steps(case.steps))
-        return any(isinstance(step, Time | Frames) for step in steps)
+    def timed_cases(self) -> set[str]:
+        return {
+            case.name
+            for case in self.cases
+            if any(isinstance(step, Time | Frames) for step in all_steps(case.steps))
+        }
 
     @cached_property
     def has_dynamic_offsets(self) -> bool:

@@ -252,6 +252,8 @@ def _with_stored_bits(built: Build, stored: StoredReference) -> Build | None:
         old = read_program({name: stored.page[name].read_bytes() for name in (PROGRAM, DATA)})
     except (KeyError, OSError, zlib.error, msgspec.DecodeError):
         return None
+    if fresh.data == old.data and fresh.digest == stored.identity.program:
+        return built
     if old.digest != stored.identity.program or not programs_agree(fresh, old):
         return None
     # The fresh one has today's line numbers.

@@ -17,6 +17,7 @@ _PARTS = {
     "judge": ("api", "evidence/judging.py", "evidence/summary.py", "judge", "timing"),
     "report": (
         "report",
+        "experiment/places.py",
         "experiment/readme.py",
         "timing/sentences.py",
         "timing/units.py",

@@ -22,7 +22,7 @@ def without_pointer_parameters(module: Module) -> tuple[Module, list[int]]:
     origins = list(range(1, module.code.count("\n") + 2))
     module = _without_aliases(module)
     # The calls within a copy are seen to in the next round.
-    while (round_ := _Round(module, origins)).redirect_calls():
+    while "ptr" in module.code and (round_ := _Round(module, origins)).redirect_calls():
         module = read_module(round_.edits.applied())
     edits = Edits(module)
     for node in module.declared.values():
@@ -33,6 +33,8 @@ def without_pointer_parameters(module: Module) -> tuple[Module, list[int]]:
 
 def _without_aliases(module: Module) -> Module:
     """Generated code spells types out, and wgpu tells an array of `u32` from one of its alias."""
+    if "alias" not in module.code:
+        return module
     edits = Edits(module)
     for node in module.unit.walk():
         if isinstance(node, syntax.Name) and isinstance(node.declaration, syntax.Alias):

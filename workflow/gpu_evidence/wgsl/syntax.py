@@ -10,14 +10,16 @@ class Node(Record, eq=False):
     start: int
     end: int
 
-    def children(self) -> Iterator["Node"]:
+    def children(self) -> list["Node"]:
         """In the order of the text."""
+        found: list[Node] = []
         for field in self.__struct_fields__[2:]:
             value = getattr(self, field)
-            if isinstance(value, list):
-                yield from value
+            if type(value) is list:
+                found += value
             elif isinstance(value, Node) and field != "declaration":
-                yield value
+                found.append(value)
+        return found
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order of the text."""
@@ -25,7 +27,7 @@ class Node(Record, eq=False):
         while waiting:
             node = waiting.pop()
             yield node
-            waiting += reversed(list(node.children()))
+            waiting += reversed(node.children())
 
 
 class Literal(Node):

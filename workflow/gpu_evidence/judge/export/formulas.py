@@ -22,10 +22,11 @@ MOST_BYTES = 32 << 20
 _DEEPEST = 150
 """Formulas are walked by recursion."""
 
-_DTYPES = frozenset((
+# NumPy works a type's name out anew each time, in Python.
+_NAMES = {np.dtype(name): name for name in (
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
     "float16", "float32", "float64",
-))  # fmt: skip
+)}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,20 +69,20 @@ def formula(
 ) -> Formula | None:
     """For a result that is `like` this. None stands for what a page cannot compute."""
     known = tuple(each for each in inputs if each and each.depth < _DEEPEST)
-    if len(known) < len(inputs) or like.dtype.name not in _DTYPES:
+    if len(known) < len(inputs) or like.dtype not in _NAMES:
         return None
-    return Formula(operation, like.dtype.name, like.size, known, name=name, group=group)
+    return Formula(operation, _NAMES[like.dtype], like.size, known, name=name, group=group)
 
 
 def constant(values: Array) -> Formula | None:
-    if values.dtype.name not in _DTYPES or values.nbytes > MOST_BYTES:
+    if values.dtype not in _NAMES or values.nbytes > MOST_BYTES:
         return None
     # A page holds 64-bit integers as floats.
     is_wide = values.dtype.kind in "iu" and values.itemsize == 8
-    data = values.astype(np.float64 if is_wide else values.dtype.name).ravel()
+    data = values.astype(np.float64 if is_wide else values.dtype).ravel()
     if is_wide and np.abs(data).max(initial=0) >= 2**53:
         return None
-    return Formula("constant", values.dtype.name, values.size, data=data)
+    return Formula("constant", _NAMES[values.dtype], values.size, data=data)
 
 
 def gathered(source: Formula | None, positions: Array) -> Formula | None:

@@ -57,7 +57,9 @@ def _reduction(
     array, typed = traced(array), {"dtype": dtype} if dtype else {}
     value = np.asanyarray(function(array.value, axis=axis, keepdims=keepdims, **typed))
     axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim)
-    last = array.rearranged(lambda values: np.moveaxis(values, axes, range(-len(axes), 0)))
+    last, at_the_end = array, tuple(range(array.ndim - len(axes), array.ndim))
+    if axes != at_the_end:
+        last = array.rearranged(lambda values: np.moveaxis(values, axes, at_the_end))
     group = math.prod(array.shape[each] for each in axes)
     return Traced(value, formula(operation, value, last.formula, group=group) if group else None)
 

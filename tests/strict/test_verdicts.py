@@ -91,6 +91,38 @@ def test_a_hazard_rejects_a_control_which_other_backends_leave_alone(check):
     assert check(GUARDED, bug=harmless).failures() == ["control other"]
 
 
+def test_a_bug_that_names_no_hazard_runs_unchanged_unless_a_case_builds_on_it(shader_of):
+    shader = shader_of(f"{HEAD}{GUARDED}\n}}")
+    patch = {"l < 6u": "true"}
+    alone, built_on = (ge.Bug(name, "", rejected_by=["y"], patch=patch) for name in "ab")
+
+    def steps(bug, y):
+        pipeline = ge.ComputePipeline(bug.shader(shader))
+        return [ge.Dispatch(pipeline, {0: ge.Buffer(X.astype(np.float32)), 1: y}, 1)]
+
+    def plan(reference):
+        y = ge.Buffer(24)
+        later = ge.Case("later", [ge.Read("y", y)], continues="b")
+        cases = [alone.case(steps(alone, ge.Buffer(24))), built_on.case(steps(built_on, y))]
+        return ge.Plan([*cases, later])
+
+    def check(rejecting_a):
+        def judge(reference, run):
+            records.append(run.record)
+            yield ge.Control("a", [], rejected_by=rejecting_a, bug="no guard")
+            yield ge.Control("b", [], rejected_by=["bounds"], bug="no guard")
+
+        experiment = ge.Experiment(reference=lambda scale: {"y": X}, plan=plan, judge=judge)
+        return ge.check(experiment, adapter="software", backend="strict")
+
+    records = []
+    assert "its `Bug` has to name that too" in repr(check(["bounds"]))
+    a, b, later = records[0].cases
+    assert (a.unwatched, a.hazards) == (True, [])
+    assert {hazard.kind for hazard in b.hazards} == {"bounds"}
+    assert later.never_written == {}
+
+
 def test_a_built_in_is_named_only_if_a_check_fails(check):
     wrong = check("if l < 6u { y[l] = pow(x[l], 2.0); }")
     assert not wrong

@@ -7,7 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from .findings import Check, Control
-from .plan import Case, Step
+from .plan import Case, Step, UnwatchedControl
 from .shaders import Shader
 
 
@@ -57,7 +57,9 @@ class Bug:
 
     def case(self, steps: Iterable[Step], **keywords: Any) -> Case:
         """The case that runs the bug, under the bug's name. `keywords` are those of `Case`."""
-        return Case(self.name, list(steps), control=True, **keywords)
+        names_a_hazard = {"race", "bounds"} & {*self.rejected_by, *self.passes}
+        kind = Case if names_a_hazard else UnwatchedControl
+        return kind(self.name, list(steps), control=True, **keywords)
 
     def control(
         self, checks: Check | Iterable[Check], *, signature: Check | Iterable[Check] = ()

@@ -137,6 +137,8 @@ class CaseRecord(Struct):
     hazards: list[Hazard] = field(default_factory=list)
     never_written: dict[str, int] = field(default_factory=dict)
     """For a readback, how many of its values nothing had written."""
+    unwatched: bool = False
+    """True for a control in which strict did not look for hazards."""
     work: GpuWork | None = None
     expected_errors: list[GpuError] = field(default_factory=list)
     """Those that a walkthrough declared, and that happened."""

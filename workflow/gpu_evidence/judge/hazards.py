@@ -124,6 +124,10 @@ def _control_check(run: ge.Run, name: str, kind: str) -> ge.Check:
     cases = [case for case in run.record.cases if case.name == name]
     if not cases:
         raise ValueError(f"the control {name!r} is rejected by a hazard, so it needs a case's name")
+    if cases[0].unwatched:
+        raise ValueError(
+            f"the control {name!r} is rejected by {kind!r}, so its `Bug` has to name that too"
+        )
     found = [f"{h.place}: {_stated([h])}" for h in cases[0].hazards if h.kind == kind]
     return absent(kind, found, _REASON)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import api as ge
+from ..api.plan import UnwatchedControl
 from ..errors import SetupError, unknown
 from . import schema
 from .access import Access, accesses
@@ -33,6 +34,10 @@ def compile_plan(
         used = table.used_by(cases[-1].steps)
         cases[-1].limits = _limits(table, used, case)
         last_user.update(dict.fromkeys(used, cases[-1]))
+    # Strict has to know what such a case wrote.
+    built_on = {name for case in cases for name in case.needs}
+    for compiled in cases:
+        compiled.watched |= compiled.name in built_on
     for handle in sorted(last_user):
         last_user[handle].release.append(handle)
     actions = {name: compiler.steps(steps) for name, steps in plan.actions.items()}
@@ -74,6 +79,7 @@ class Compiler:
             name=case.name,
             steps=self._steps(case.steps, ()),
             control=bool(case.control),
+            watched=not (case.control and isinstance(case, UnwatchedControl)),
             optional=bool(case.optional),
             features=list(case.features),
             infinities=self._infinities,

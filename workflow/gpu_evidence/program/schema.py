@@ -206,6 +206,8 @@ class Case(Struct, kw_only=True):
     name: str
     steps: list[Step]
     control: bool = False
+    watched: bool = True
+    """Whether strict checks its dispatches. Compiling their checked form is slow."""
     optional: bool = False
     features: list[str] = field(default_factory=list)
     limits: dict[str, int] = field(default_factory=dict)

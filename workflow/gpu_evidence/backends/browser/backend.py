@@ -16,7 +16,12 @@ from .launch import launch
 from .screenshots import canvas_screenshot
 from .server import serving
 
-_SETTLED = "body:not([data-state=busy])"
+# Playwright's own waits look only twice a second, and the machine would idle in between.
+_STATE_ONCE_SETTLED = """() => new Promise((resolve) => {
+  const look = () => document.body.dataset.state !== "busy" && resolve(document.body.dataset.state);
+  new MutationObserver(look).observe(document.body, { attributes: true });
+  look();
+})"""
 _ASK_THE_PAGE = """async () => {
   const { identity, timestamps } = await (await import("./player/device.js")).Device.open([]);
   return [identity, timestamps];
@@ -77,6 +82,5 @@ def probe(settings: Settings) -> list[Probed]:
 
 
 def _settle(page: Page) -> None:
-    body = page.wait_for_selector(_SETTLED, state="attached")
-    if body and body.get_attribute("data-state") == "failed":
+    if page.evaluate(_STATE_ONCE_SETTLED) == "failed":
         raise SetupError(f"the page says: {page.locator('#status').inner_text()}")

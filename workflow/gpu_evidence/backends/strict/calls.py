@@ -17,6 +17,8 @@ class StrictCalls(Calls):
         self.memory = Memory(device)
         self.checking = True
         """False while an error is expected, which must then be wgpu's own."""
+        self.watching = True
+        """False in a case whose dispatches run unchanged."""
         self._twins_in_use: dict[Twin, None] = {}
 
     def hazards(self) -> list[Hazard]:
@@ -45,12 +47,12 @@ class StrictCalls(Calls):
         return _described(super().create_render_pipeline(device, descriptor), descriptor)
 
     def begin_compute_pass(self, encoder: Any, descriptor: Json | None = None) -> Any:
-        if descriptor and descriptor.get("timestamp_writes") and self.checking:
+        if not (self.checking and self.watching):
+            return encoder.begin_compute_pass(**descriptor or {})
+        if descriptor and descriptor.get("timestamp_writes"):
             # Resolving a query that was never written hangs SwiftShader.
             encoder.begin_compute_pass(**descriptor).end()
-        if self.checking:
-            return ComputePass(encoder, self.memory, self._twin_of)
-        return encoder.begin_compute_pass(**descriptor or {})
+        return ComputePass(encoder, self.memory, self._twin_of)
 
     def begin_render_pass(self, encoder: Any, descriptor: Json) -> Any:
         return self._drawing(super().begin_render_pass(encoder, descriptor))

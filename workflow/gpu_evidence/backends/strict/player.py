@@ -27,6 +27,13 @@ class StrictPlayer(Player):
         features = [*self.features, *filter(self.adapter.has, [_VERTEX_STORES])]
         return StrictCalls(self.adapter.open(features, limits | roomier), self.program, limits)
 
+    def play_case(self, case: schema.Case, saved: CaseRecord) -> Arrays:
+        self.calls.watching = case.watched
+        arrays = super().play_case(case, saved)
+        if not case.watched:
+            saved.unwatched, saved.hazards, saved.never_written = True, [], {}
+        return arrays
+
     def play(self, steps: list[schema.Step], saved: CaseRecord) -> Arrays:
         arrays = super().play(steps, saved)
         self._save_hazards()

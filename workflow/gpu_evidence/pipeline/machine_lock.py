@@ -12,8 +12,9 @@ from pathlib import Path
 from filelock import ReadWriteLock, Timeout
 
 LOCK_VARIABLE = "GPU_EVIDENCE_LOCK"
-# In one long wait SQLite looks only ten times a second, and the machine would idle in between.
-_TRY_SECONDS = 0.02
+# SQLite looks every 25 ms at first, and later so seldom that the machine would idle in between.
+# Shorter tries would cost CPU time in the middle of the timing that they wait for.
+_TRY_SECONDS = 0.125
 _QUIET_TRIES = round(120 / _TRY_SECONDS)
 
 

@@ -30,7 +30,9 @@ class Checkout:
 
     def __init__(self, root: Path, python: Path, home: Path) -> None:
         self._root, self._home, self._edits = root, home, count()
-        self._python = ("env", f"PYTHONPATH={root / 'workflow'}", python, "-m")
+        # A fresh machine has no compiled shaders either.
+        variables = f"PYTHONPATH={root / 'workflow'}", f"MESA_SHADER_CACHE_DIR={home / 'shaders'}"
+        self._python = ("env", *variables, python, "-m")
         self._snakemake = (*self._python, "snakemake", "--cores", "4")
         self.busy: list[float] = []
         self.measuring: list[float] = []

@@ -12,16 +12,27 @@ import gpu_evidence.api as ge
 from gpu_evidence.backends.assignment import Assignment
 from gpu_evidence.backends.deadline import Deadline
 from gpu_evidence.backends.supervisor import Worker
+from gpu_evidence.errors import SetupError
 from gpu_evidence.experiment.page import page_files
 from gpu_evidence.pipeline.machine_lock import machine_lock
 from gpu_evidence.pipeline.settings import Settings
 from gpu_evidence.program.compiler import compile_plan
 from support import cli, expect, run_here
 
-ALONE = """
+SHARING = """
+import sys, time
 from gpu_evidence.pipeline.machine_lock import machine_lock
-with machine_lock(alone=True): pass
+with machine_lock(alone=False) as take_turn:
+    for _ in range(20):
+        print(time.time(), flush=True)
+        time.sleep(float(sys.argv[1]))
+        take_turn(False)
 """
+ENDLESS = """
+@group(0) @binding(0) var<storage, read_write> word: atomic<u32>;
+@compute @workgroup_size(64) fn main() {
+  for (var turn = 0u; turn < 60000u; turn++) { atomicAdd(&word, turn); }
+}"""
 
 
 def measure_two_timed_cases(backend, before_case, **settings):
@@ -54,16 +65,43 @@ def test_a_deadline_counts_the_time_before_a_pause():
     assert deadline.seconds_left <= 59.95
 
 
-def test_a_job_between_cases_lets_a_waiting_timing_go_first():
-    with machine_lock(alone=False) as take_turn:
-        timing = subprocess.Popen([sys.executable, "-c", ALONE])
-        with pytest.raises(subprocess.TimeoutExpired):
-            timing.wait(1.5)
-        for _ in range(1000):
-            take_turn(False)
-            if timing.poll() is None:
-                time.sleep(0.03)
-        assert timing.poll() == 0
+def test_jobs_between_cases_let_a_waiting_timing_go_first():
+    command = [sys.executable, "-c", SHARING]
+    jobs = [
+        subprocess.Popen([*command, str(0.3 + n / 3)], stdout=subprocess.PIPE) for n in range(10)
+    ]
+    try:
+        for job in jobs:
+            job.stdout.readline()
+        asked = time.time()
+        with machine_lock(alone=True):
+            for job in jobs:
+                job.kill()
+        # A case may begin while the timing is still asking.
+        assert not [start for job in jobs for start in job.stdout if float(start) > asked + 1]
+    finally:
+        for job in jobs:
+            job.kill()
+            job.communicate()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["chrome", "wgpu"])
+def test_a_case_that_reads_nothing_ends_before_the_next_turn(backend):
+    pipeline = ge.ComputePipeline(ge.Shader(code=ENDLESS))
+    endless = ge.Dispatch(pipeline, {0: ge.Buffer(4)}, (4096, 4096))
+    program = compile_plan(
+        ge.Plan([ge.Case("slow", [endless]), ge.Case("next", [ge.Clear(ge.Buffer(4))])]),
+        "turns",
+        "quick",
+        Path.cwd(),
+    )
+    settings, turns = Settings(adapter="software", deadline=12), []
+    with Worker(backend) as worker, pytest.raises(SetupError, match="slow"):
+        worker.measure(
+            Assignment(backend, settings, program, page_files(program, None)), turns.append
+        )
+    assert turns == ["slow"]
 
 
 def test_a_timed_case_waits_for_other_work_and_strict_does_not(tmp_path):

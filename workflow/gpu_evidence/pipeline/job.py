@@ -73,14 +73,16 @@ def _run(
     stage: str, settings: Settings, experiment: str, output: Path, inputs: list[Path], log: Path
 ) -> None:
     from . import stages
+    from .machine_lock import machine_lock
 
     folder = ExperimentFolder(Path(settings.source).resolve() / experiment)
     before = folder.everything
-    with _building(output) as scratch:
+    with machine_lock(alone=False) as take_turn, _building(output) as scratch:
         if stage == "reference":
             manifest = stages.reference(settings, folder, scratch)
         elif stage == "measure":
-            manifest = stages.measure(settings, folder, _backend_of(output), scratch, log, *inputs)
+            backend = _backend_of(output)
+            manifest = stages.measure(settings, folder, backend, scratch, log, take_turn, *inputs)
         else:
             manifest = stages.judge(settings, folder, scratch, *inputs)
         # What was built from edited files must not be kept under the old files' hash.

@@ -14,12 +14,16 @@ from filelock import ReadWriteLock, Timeout
 LOCK_VARIABLE = "GPU_EVIDENCE_LOCK"
 # SQLite looks every 25 ms at first, and later so seldom that the machine would idle in between.
 # Shorter tries would cost CPU time in the middle of the timing that they wait for.
-_TRY_SECONDS = 0.125
-_QUIET_TRIES = round(120 / _TRY_SECONDS)
+_SHARED_TRY_SECONDS = 0.125
+# A timing holds newcomers back only during a try. Ctrl-C takes effect only between tries.
+_ALONE_TRY_SECONDS = 5
+_QUIET_SECONDS = 120
+
+TakeTurn = Callable[[bool], None]
 
 
 @contextmanager
-def machine_lock(alone: bool) -> Iterator[Callable[[bool], None]]:
+def machine_lock(alone: bool) -> Iterator[TakeTurn]:
     """Yields `take_turn(alone)`, which lets a waiting timing go first, and then goes on."""
     path = Path(os.environ.get(LOCK_VARIABLE) or _default_path())
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -41,11 +45,12 @@ def machine_lock(alone: bool) -> Iterator[Callable[[bool], None]]:
 
 def _acquire(lock: ReadWriteLock, alone: bool) -> None:
     acquire = lock.acquire_write if alone else lock.acquire_read
-    for tries in count():
+    seconds = _ALONE_TRY_SECONDS if alone else _SHARED_TRY_SECONDS
+    for tries in count(1):
         with suppress(Timeout):
-            acquire(timeout=_TRY_SECONDS)
+            acquire(timeout=seconds)
             return
-        if tries == _QUIET_TRIES:
+        if tries == _QUIET_SECONDS // seconds:
             waiting = f"Waiting: timings run alone, and another job holds {lock.lock_file}."
             print(waiting, file=sys.stderr)
 

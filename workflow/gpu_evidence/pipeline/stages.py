@@ -20,7 +20,7 @@ from ..experiment.inputs import UNSEEN, publishable, state_of
 from ..experiment.site_listing import SITE, list_site
 from ..experiment.slicing import study_code
 from .builds import MANIFEST, Manifest, published_reference
-from .machine_lock import machine_lock
+from .machine_lock import TakeTurn
 from .packages import versions
 from .settings import Settings, settings_for
 
@@ -32,8 +32,7 @@ def reference(settings: Settings, folder: ExperimentFolder, output: Path) -> Man
     from ..evidence.building import build_reference
 
     stored = published_reference(settings, folder.name)
-    with machine_lock(alone=False):
-        built = build_reference(folder, settings.scale, output, stored, settings.deadline)
+    built = build_reference(folder, settings.scale, output, stored, settings.deadline)
     return Manifest(
         files=folder.sources,
         code=built.identity.code,
@@ -49,6 +48,7 @@ def measure(
     name: str,
     output: Path,
     log: Path,
+    take_turn: TakeTurn,
     built: Path,
     recorded: Path | None = None,
 ) -> Manifest:
@@ -61,8 +61,9 @@ def measure(
     is_timed &= bool(backend.study) or read_json(built / MANIFEST, Manifest).takes_times
     # A job that waits between cases keeps its GPU memory, of which a full run may need all.
     takes_turns = settings.scale == "quick" and PROGRAM in today.page and not backend.study
+    if is_timed and not takes_turns:
+        take_turn(True)
     with (
-        machine_lock(alone=is_timed and not takes_turns) as take_turn,
         log.open("wb") as said,
         # A study is the author's code, which gets an interpreter of its own.
         Worker(name, said, fork=sys.platform == "linux" and not backend.study) as worker,
@@ -87,6 +88,7 @@ def measure(
         timed = assignment.program.timed_cases if is_timed and assignment.program else set()
         before_case = (lambda case: take_turn(case in timed)) if takes_turns else None
         record, arrays = worker.measure(assignment, before_case)
+    take_turn(False)
     if packed := take_recording(arrays):
         (output / RECORDING).write_bytes(packed)
     if backend.study:
@@ -108,16 +110,15 @@ def judge(
     from ..evidence.judging import judge_stored_reference, judge_stored_run
 
     today, deadline = _reference_in(built), settings.deadline
-    with machine_lock(alone=False):
-        if not of_a_run:
-            _, inputs = judge_stored_reference(folder, settings.scale, today, output, deadline)
-            return Manifest(inputs=inputs)
-        judged, measured = of_a_run
-        record, base = read_json(measured / RECORD, Record), read_json(judged / SUMMARY, Summary)
-        standing = Standing(record.sources, record.program, today.arrays, today.arrays_hash)
-        files = {name: measured / name for name in (RECORD, ARRAYS)}
-        _, inputs = judge_stored_run(folder, standing, base, files, output, deadline)
+    if not of_a_run:
+        _, inputs = judge_stored_reference(folder, settings.scale, today, output, deadline)
         return Manifest(inputs=inputs)
+    judged, measured = of_a_run
+    record, base = read_json(measured / RECORD, Record), read_json(judged / SUMMARY, Summary)
+    standing = Standing(record.sources, record.program, today.arrays, today.arrays_hash)
+    files = {name: measured / name for name in (RECORD, ARRAYS)}
+    _, inputs = judge_stored_run(folder, standing, base, files, output, deadline)
+    return Manifest(inputs=inputs)
 
 
 def _visited(run: Path) -> "Visited":

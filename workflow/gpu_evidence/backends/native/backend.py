@@ -73,8 +73,8 @@ def play_program(
         announce(case.name)
         for name, array in player.play_case(case, saved[case.name]).items():
             arrays[f"{case.name}/{name}"] = array
-    # Otherwise work that nothing reads back could hang unseen, or in the next program.
-    player.calls.device.queue.on_submitted_work_done_sync()
+        # Otherwise work that nothing reads back could hang unseen, or run in another job's turn.
+        player.calls.device.queue.on_submitted_work_done_sync()
     record = Record(
         experiment=program.experiment,
         sources=program.sources,

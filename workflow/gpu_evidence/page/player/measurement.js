@@ -18,6 +18,10 @@ export async function measure(player, onCase) {
     const result = await player.play(name, unsupported.length ? [] : planned.steps);
     player.calls.release(planned.release);
     const { errors, events, timed } = result;
+    // Otherwise work that nothing reads back could hang unseen, or run in another job's turn.
+    await player.device.gpu.queue.onSubmittedWorkDone().catch((error) =>
+      errors.push({ kind: error.name, message: error.message })
+    );
     cases.push({
       name,
       control,
@@ -32,10 +36,6 @@ export async function measure(player, onCase) {
     results.push({ ...result, control, unsupported });
     for (const [read, array] of result.arrays) arrays.set(`${name}/${read}`, array);
   }
-  // Otherwise work that nothing reads back could hang unseen.
-  await player.device.gpu.queue.onSubmittedWorkDone().catch((error) =>
-    cases.at(-1).errors.push({ kind: error.name, message: error.message })
-  );
 
   const { identity, features, limits, timestamps } = player.device;
   const record = {

@@ -85,8 +85,8 @@ def _ordered(reference: ge.Reference, run: ge.Run) -> Iterator[ge.Check]:
     yield ge.equal(
         "ordered_too_few_workgroups",
         run["ordered_too_few_workgroups"]["tally"][2],
-        scene.MIXED.length - 2 * scene.TILE,
-        "all items behind the workgroup's two turns are reported as unread",
+        scene.PAST_ONE_WORKGROUP.length - scene.MOST_TURNS * scene.TILE,
+        "all items behind the workgroup's last turn are reported as unread",
     )
 
 

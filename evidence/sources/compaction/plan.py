@@ -37,7 +37,7 @@ def plan(reference: ge.Reference) -> ge.Plan:
         ge.Case("ordered", _audits({job.name: job for job in scene.ORDERED})),
         ge.Case("ordered_listed", _listed(scene.LISTED.ordered)),
         ge.Case("ordered_no_waiting", _audits({"audit": scene.MIXED}, overrides=scene.NO_WAITING)),
-        ge.Case("ordered_too_few_workgroups", _one_workgroup(scene.MIXED, {"MOST_TURNS": 2})),
+        ge.Case("ordered_too_few_workgroups", _one_workgroup(scene.PAST_ONE_WORKGROUP)),
         *map(_bug_case, BUGS),
         *(
             ge.Case(name, [large.fill(), ge.Repeat(repeats, large.audited(job, "audit"))])
@@ -90,9 +90,9 @@ def _listed(job: Job) -> list[ge.Step]:
     ]
 
 
-def _one_workgroup(job: Job, overrides: Mapping[str, int] | None = None) -> list[ge.Step]:
+def _one_workgroup(job: Job) -> list[ge.Step]:
     rig = Rig(job.length)
-    reset, compact = rig.compact(job, overrides=overrides).dispatches
+    reset, compact = rig.compact(job).dispatches
     return [
         rig.fill(),
         reset,

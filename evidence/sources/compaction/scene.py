@@ -71,6 +71,9 @@ MANY_TILES = Job((MOST_WORKGROUPS + 100) * ITEMS_PER_THREAD + 5, threads=1)
 # Tiles that keep more than seven twelfths do not fit the ordered kernel's stage; here half do.
 MIXED = Job(6 * TILE + 5, 7 / 12, in_order=True)
 ORDERED = [*(job.ordered for job in [*EDGES, OVERFLOWING, *TIGHT]), MIXED]
+# As in ordered.wgsl. Overriding it would cost each backend one more slow compilation.
+MOST_TURNS = 64
+PAST_ONE_WORKGROUP = Job((MOST_TURNS + 4) * TILE + 5, 7 / 12, in_order=True)
 NO_WAITING = {"MOST_LOOKS": 0, "WINDOW": 2}
 """Overrides under which every tile counts all earlier ones itself, two at a time."""
 

@@ -137,7 +137,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.Figure("gpu_reference_mse", image_mse)
     yield ge.Figure("gpu_path_means", {name: means.mean(axis=0) for name, means in paths.items()})
     yield ge.Answer(
-        f"{answer(reference, groups, paths['depth_2'])} This adapter's errors are"
+        f"{answer(reference, groups, paths['depth_2'])} The shader's errors are"
         f" {min(ratios):.2f} to {max(ratios):.2f} times what noise alone predicts."
     )
 

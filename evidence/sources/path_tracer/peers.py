@@ -185,9 +185,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
         yield ge.Figure("paths_over_mitsuba", lead)
         yield ge.Figure("median_us", median_us(time))
         yield ge.Answer(
-            f"The megakernel renders the Cornell box, a scene of eight shapes, {lead:.1f} times as"
-            f" fast as Mitsuba's cuda_ad_rgb, a general renderer, at {error_ratio:.2f} times its"
-            " mean squared error."
+            f"On the box's eight shapes the megakernel is {lead:.1f} times as fast as Mitsuba's"
+            f" cuda_ad_rgb, a general renderer, at {error_ratio:.2f} times its mean squared error."
         )
     else:
         yield ge.Answer(

@@ -104,7 +104,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.Answer(
         f"Away from edges, CPU and GPU {agreement}: UV is within "
         f"{figures['model_max_uv_error']:.1e} and depth within "
-        f"{figures['model_max_depth_error']:.1e} when the CPU's vertices {placed}. The article's "
+        f"{figures['model_max_depth_error']:.1e} when the CPU's vertices {placed}. The series' "
         f"own limits, which assume 1/256, are {outcome}."
     )
 

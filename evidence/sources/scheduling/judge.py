@@ -104,14 +104,17 @@ def speed_findings(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Finding
     yield ge.Figure("queue_beats_megakernel", queue_wins)
     answer = (
         f"On {largest.rays:,} mirror rays a tuned queue that loses no precision is {lossless:.1f}"
-        f" times as fast as the article's queue, and a plain megakernel {megakernel:.1f} times."
+        f" times as fast as the series' queue, and a plain megakernel {megakernel:.1f} times."
         f" With its state rounded to 16 bits, the queue beats that megakernel on {queue_wins} of"
         f" {len(cells)} synthetic workloads and is clearly the fastest of all on"
         f" {wins['tuned_queue']}."
     )
     if rule:
         yield ge.Figure("break_even", {"idle_rounds": rule[0], "cells_right": rule[1]})
-        answer += f" It pays from about {rule[0]:.0f} idle rounds of arithmetic a bounce."
+        answer += (
+            f" It pays once finished threads would wait through about {rule[0]:.0f} rounds of"
+            " arithmetic for each bounce."
+        )
     yield ge.Answer(answer)
     by_size = {workload.rays: times[workload] for workload in mirrors}
     yield ge.Plot("sizes", "The mirror scene: median time a frame", partial(draw_sizes, by_size))

@@ -54,7 +54,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     seen = "Only a browser can show that it is visible."
     if run.backend == "chrome":
         shown = _code_gap(run["canvas"]["screenshot"], expected)
-        seen = f"A screenshot of the page is at most {shown} codes off."
+        seen = f"A screenshot of the page is off by at most {shown} of 255."
     yield ge.Answer(
         f"The draw was {'refused' if run['rgba'].errors else 'accepted'}. Read back, it covers "
         f"{covered_pixels(images['rgba']):,} pixels and is at most {gap} of 255 codes from the "

@@ -96,7 +96,7 @@ def _conclusion(run: ge.Run, error: float, controls: list[ge.Control]) -> ge.Fin
     rejected = [names for names in failed if names]
     invisible = sum("values" not in names for names in rejected)
     agreement = f"to within {error:.1e}" if error else "exactly"
-    speed = f"The queue is {queue_verdict(timings)}."
+    speed = queue_verdict(timings)
     if run.software:
         speed = "A software adapter cannot say which is faster on a GPU."
     yield ge.Answer(
@@ -181,10 +181,11 @@ def queue_ratios(timings: list[ge.Timing]) -> list[float]:
 
 
 def queue_verdict(timings: list[ge.Timing]) -> str:
-    """Completes "The queue is ..."."""
-    wording = {"same": "as fast as the scan", "inconclusive": "not clearly faster or slower"}
+    wording = {"same": "as fast as the scan", "inconclusive": "not clearly different"}
     verdicts = Counter(wording.get(t.verdict, t.verdict) for t in timings).most_common()
     counted = " and ".join(f"{verdict} in {count}" for verdict, count in verdicts)
     ratios = queue_ratios(timings)
-    size = f", at {min(ratios):.3f} to {max(ratios):.3f} times the scan's time" if ratios else ""
-    return f"{counted} of the {len(timings)} conditions{size}"
+    sentence = f"Of the {len(timings)} conditions, the queue is {counted}."
+    if ratios:
+        sentence += f" It takes {min(ratios):.3f} to {max(ratios):.3f} times as long as the scan."
+    return sentence

@@ -5,18 +5,13 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import count
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import ReadWriteLock, Timeout
+from filelock import FileLock, ReadWriteLock, Timeout
 
 LOCK_VARIABLE = "GPU_EVIDENCE_LOCK"
-# SQLite looks every 25 ms at first, and later so seldom that the machine would idle in between.
-# Shorter tries would cost CPU time in the middle of the timing that they wait for.
-_SHARED_TRY_SECONDS = 0.125
-# A timing holds newcomers back only during a try. Ctrl-C takes effect only between tries.
-_ALONE_TRY_SECONDS = 5
+_POLL_SECONDS = 0.02
 _QUIET_SECONDS = 120
 
 TakeTurn = Callable[[bool], None]
@@ -28,31 +23,37 @@ def machine_lock(alone: bool) -> Iterator[TakeTurn]:
     path = Path(os.environ.get(LOCK_VARIABLE) or _default_path())
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = ReadWriteLock(path)
+    # All pass this first, and a timing keeps it. Else others could slip past while that waits.
+    gate = FileLock(f"{path}.gate", mode=0o666, poll_interval=_POLL_SECONDS)
+
+    def enter(alone: bool) -> None:
+        _wait_for(gate.acquire, path)
+        _wait_for(lock.acquire_write if alone else lock.acquire_read, path)
+        if not alone:
+            gate.release()
+
+    def leave() -> None:
+        lock.release(force=True)
+        gate.release(force=True)
 
     def take_turn(alone_next: bool) -> None:
-        nonlocal alone
-        if not (alone and alone_next):
-            lock.release()
-            alone = alone_next
-            _acquire(lock, alone)
+        if not (gate.is_locked and alone_next):
+            leave()
+            enter(alone_next)
 
-    _acquire(lock, alone)
     try:
+        enter(alone)
         yield take_turn
     finally:
-        lock.release(force=True)
+        leave()
 
 
-def _acquire(lock: ReadWriteLock, alone: bool) -> None:
-    acquire = lock.acquire_write if alone else lock.acquire_read
-    seconds = _ALONE_TRY_SECONDS if alone else _SHARED_TRY_SECONDS
-    for tries in count(1):
-        with suppress(Timeout):
-            acquire(timeout=seconds)
-            return
-        if tries == _QUIET_SECONDS // seconds:
-            waiting = f"Waiting: timings run alone, and another job holds {lock.lock_file}."
-            print(waiting, file=sys.stderr)
+def _wait_for(acquire: Callable[..., object], path: Path) -> None:
+    try:
+        acquire(timeout=_QUIET_SECONDS)
+    except Timeout:
+        print(f"Waiting: timings run alone, and another job holds {path}.", file=sys.stderr)
+        acquire()
 
 
 def _default_path() -> Path:

@@ -22,8 +22,8 @@ def test_every_backend_passes_and_catches_every_bug(summaries_of):
     for summary in runs:
         assert {c["name"] for c in summary["controls"] if c["caught"]} == {bug.name for bug in BUGS}
         details = {check["name"]: check.get("detail") for check in summary["checks"]}
-        assert details["repeated/items"] == "20 of 20 passed"
-        assert details["ordered_repeated/items"] == "20 of 20 passed"
+        compared = {check["name"]: check.get("out_of") for check in summary["checks"]}
+        assert compared["repeated/audits"] == compared["ordered_repeated/audits"] == 20 * 7
         assert details["ordered/items"] == "32 of 32 passed"
         assert details["edges/items"] == "28 of 28 passed"
         assert "compaction_share_of_copy" in summary["figures"]

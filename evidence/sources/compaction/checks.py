@@ -9,6 +9,12 @@ from .scene import Job
 EXACT = "integers are compared exactly"
 
 
+def flawless_audit(reference: ge.Reference, job: Job) -> list[int]:
+    """Of a job whose output has room for all that it keeps."""
+    count, *checksum = reference[job.name].tolist()
+    return [0, 0, *checksum, count, 0, 0]
+
+
 def audit_checks(reference: ge.Reference, job: Job, audit: ge.Array) -> Iterator[ge.Check]:
     """`audit` holds the seven words that `Rig.audit` reads."""
     holes, strays, *checksum, kept, dropped, unread = audit.tolist()

@@ -9,7 +9,7 @@ import gpu_evidence.api as ge
 
 from ..shared.speed import median_us, speedup
 from . import scene
-from .checks import EXACT, audit_checks
+from .checks import EXACT, audit_checks, flawless_audit
 from .controls import BUGS
 from .plots import packing
 from .scene import Job
@@ -31,10 +31,10 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     repeated, repeats = scene.REPEATED[reference.scale]
     right = 0
     for name, job in (("repeated", repeated), ("ordered_repeated", repeated.ordered)):
-        audits = run[name]["audit"]
-        yield ge.equal(f"{name}/runs", len(audits), repeats, "every repeat was read back")
-        yield from ge.under(name, _merged(reference, ((job, audit) for audit in audits)))
-        right += sum(all(c.passed for c in audit_checks(reference, job, a)) for a in audits)
+        audits, flawless = run[name]["audit"], flawless_audit(reference, job)
+        reason = "every repeat has the right count and checksum, and no holes or strays"
+        yield ge.equal(f"{name}/audits", audits, np.tile(flawless, (repeats, 1)), reason)
+        right += np.all(audits == flawless, axis=1).sum()
     for bug in BUGS:
         yield bug.control(audit_checks(reference, bug.options["job"], run[bug.name]["audit"]))
     timed = scene.timed_jobs(reference.scale)

@@ -141,3 +141,14 @@ def test_the_end_is_that_of_the_binding(shader_of, expect_marked):
     pipeline = ge.ComputePipeline(shader_of(code))
     work = ge.Dispatch(pipeline, {0: ge.Slice(ge.Buffer(1024), 256, 28)}, ge.Indirect(counts))
     assert "invocation 3 of workgroup 1 writes `y[7]`" in expect_marked(code, [work])
+
+
+def test_each_index_of_one_access_is_reported_with_its_first_value(shader_of, expect_marked):
+    code = """@group(0) @binding(0) var<storage> rows: array<array<u32, 2>>;
+        @compute @workgroup_size(1) fn main() {
+          for (var i = 0u; i < 9u; i++) { _ = rows[i][i]; } // bounds
+        }"""
+    work = ge.Dispatch(ge.ComputePipeline(shader_of(code)), {0: ge.Buffer(40)}, 1)
+    said = expect_marked(code, [work])
+    assert "reads `rows[5]`, but `rows` has 5 elements" in said
+    assert "[2]`, but `rows[" in said

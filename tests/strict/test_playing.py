@@ -125,3 +125,24 @@ def test_values_that_nothing_wrote_are_counted(shader_of, play):
         "copy": 24,
         "mixed": 10,
     }
+
+
+def test_findings_and_marks_outlast_the_growth_of_strict_s_own_buffers(shader_of, play):
+    code = """@group(0) @binding(0) var<storage, read_write> y: array<u32>;
+        @group(0) @binding(1) var<uniform> first: u32;
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) l: u32) {
+          y[first + l] = 1u; }
+        @compute @workgroup_size(2) fn clash() { y[arrayLength(&y) - first] = 1u; }"""
+    fill, clash = (ge.ComputePipeline(shader_of(code), entry) for entry in ("main", "clash"))
+    small, large = ge.Buffer(20), ge.Buffer(12 << 20)
+
+    def dispatch(pipeline, buffer, first):
+        return ge.Dispatch(pipeline, {0: buffer, 1: ge.Buffer(np.uint32([first]), "UNIFORM")}, 1)
+
+    work = [dispatch(fill, small, 4), dispatch(clash, large, 1), dispatch(fill, small, 0)]
+    case, _ = play([ge.Submit(work), ge.Read("small", small), ge.Read("large", large)])
+    assert [(h.kind, h.place) for h in case.hazards] == [
+        ("bounds", "k.wgsl:4"),
+        ("race", "k.wgsl:5"),
+    ]
+    assert case.never_written == {"small": 2, "large": (3 << 20) - 1}

@@ -16,15 +16,13 @@ def check_bounds(rewrite: Rewrite, access: Access, checked: list[Step]) -> list[
     """Statements that also set `ge__inside`."""
     if not checked:
         return ["let ge__inside = true;"]
-    probe = rewrite.probe(partial(_explain, rewrite, access))
     statements, fits = [], []
     for step in checked:
         depth = access.path.steps.index(step)
-        index, size = held(step), f"ge__size{depth}"
-        statements += [
-            f"let {size} = {_size(rewrite, access, depth)};",
-            f"ge__note({probe}, {index} >= {size}, vec3u({depth + 1}u, {index}, {size}));",
-        ]
+        index, size = held(step), _size(rewrite, access, depth)
+        explain = partial(_explain, rewrite, access, depth)
+        # Nothing is empty in WGSL, so an index that does not fit is not zero.
+        statements.append(rewrite.probe(explain, f"{index} >= {size}", [index], fixed=size))
         fits.append(f"({index} < {size})")
     return [*statements, f"let ge__inside = {' & '.join(fits)};"]
 
@@ -44,15 +42,15 @@ def _size(rewrite: Rewrite, access: Access, depth: int) -> str:
     return f"arrayLength(&{spell(access.path, rewrite.module, {}, depth)})"
 
 
-def _explain(rewrite: Rewrite, access: Access, note: Note) -> Observation:
-    depth, index, size = note.details
-    step = access.path.steps[depth - 1]
+def _explain(rewrite: Rewrite, access: Access, depth: int, note: Note) -> Observation:
+    index, size, _ = note.details
+    step = access.path.steps[depth]
     assert step.index
     try:
         is_unsigned = rewrite.inference.type_of(step.index) == types.U32
     except WgslError:
         is_unsigned = False
-    whole = spell(access.path, rewrite.module, {}, depth - 1)
+    whole = spell(access.path, rewrite.module, {}, depth)
     verb = "reads" if access.action == "loads" else access.action
     message = (
         f"{rewrite.who(note)} {verb} `{whole}[{index if is_unsigned else signed(index)}]`, "

@@ -67,12 +67,14 @@ def guard_built_in(rewrite: Rewrite, call: syntax.Call) -> None:
     if scalar_of(operand) not in _ULP:
         operand = with_scalar(operand, types.F32)
     function, names = f"ge__{name}{call.start}", "abc"[: len(call.arguments)]
-    probe = rewrite.probe(partial(_explain, rewrite, call))
     first = "a.x" if isinstance(operand, types.Vector) else "a"
     body = [
         f"let outside = {_DOMAINS[name].outside};",
         f"let example = select(T(0), a, outside){first[1:]};",
-        f"ge__note({probe}, any(outside), vec3u(1u, bitcast<u32>(f32(example)), 0u));",
+        # Inverted, since the example may be zero and is no NaN.
+        rewrite.probe(
+            partial(_explain, rewrite, call), "any(outside)", ["~bitcast<u32>(f32(example))"]
+        ),
         f"let exact = {name}({', '.join(names)});",
         *_result(name, scalar_of(operand)),
     ]
@@ -107,7 +109,7 @@ def _result(name: str, scalar: types.Scalar) -> list[str]:
 
 def _explain(rewrite: Rewrite, call: syntax.Call, note: Note) -> Observation:
     name, domain = call.callee.name, _DOMAINS[call.callee.name]
-    (example,) = struct.unpack("f", struct.pack("I", note.details[1]))
+    (example,) = struct.unpack("f", struct.pack("I", note.details[0] ^ 0xFFFFFFFF))
     such_as = f" ({example:.6g})" if example else ""
     message = (
         f"{rewrite.who(note)} takes `{name}` of {domain.description}{such_as}, "

@@ -145,7 +145,6 @@ class _Instrumenter:
             "HEADER_BINDING": HEADER_BINDINGS[self._stage],
             "KEPT_BINDING": KEPT_BINDING,
             "SHADOW_BINDING": SHADOW_BINDING,
-            "PROBES": max(1, len(rewrite.probes)),
             "VARIABLES": max(1, len(storage)),
             **races.constants(),
         }
@@ -243,10 +242,12 @@ class _Instrumenter:
         return body
 
     def _define_next_note(self) -> None:
-        probes = reversed(range(len(self._rewrite.probes)))
-        steps = [f"note = ge__or_earlier(note, {probe}u, first);" for probe in probes]
-        body = ["var note = vec4u();", *steps, "return note;"]
-        self._rewrite.define("ge__next_note", "first: u32", "vec4u", body)
+        steps = [
+            f"ge__found = ge__or_earlier(ge__found, {probe}u, ge__first, {details});"
+            for probe, details in reversed(list(enumerate(self._rewrite.details)))
+        ]
+        body = ["var ge__found = vec4u();", *steps, "return ge__found;"]
+        self._rewrite.define("ge__next_note", "ge__first: u32", "vec4u", body)
 
     def _wrap_entry_point(self, races: Races | None, loop_check: list[str]) -> None:
         """The entry point becomes a plain function, so that code can follow each of its returns."""

@@ -18,17 +18,9 @@ struct ge__Header {
 @group(0) @binding(ge__KEPT_BINDING) var<storage, read_write> ge__kept: array<atomic<u32>>;
 
 var<private> ge__invocation: vec4u;
-// Every index into it is a constant once the calls are inlined, which keeps it in registers.
-var<private> ge__notes: array<vec3u, ge__PROBES>;
-
-// `details.x` is never zero.
-fn ge__note(probe: u32, happened: bool, details: vec3u) {
-  ge__notes[probe] = select(ge__notes[probe], details, happened & (ge__notes[probe].x == 0u));
-}
 
 // A step of the generated `ge__next_note(first)`, which gives a note and its probe's number.
-fn ge__or_earlier(later: vec4u, probe: u32, first: u32) -> vec4u {
-  let details = ge__notes[probe];
+fn ge__or_earlier(later: vec4u, probe: u32, first: u32, details: vec3u) -> vec4u {
   return select(later, vec4u(details, probe), (probe >= first) & (details.x != 0u));
 }
 

@@ -19,5 +19,5 @@ def check_loops(rewrite: Rewrite) -> list[str]:
     return [
         "var ge__turns = 0u;",
         "loop { ge__turns++; if ge__turns >= ge__header.two { break; } }",
-        f"ge__note({rewrite.probe(lambda note: observation)}, ge__turns != 2u, vec3u(1u));",
+        rewrite.probe(lambda note: observation, "ge__turns != 2u"),
     ]

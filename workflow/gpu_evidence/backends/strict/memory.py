@@ -1,5 +1,6 @@
 """The two buffers that rewritten shaders use, and the record of which words have been written."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -8,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 MOST_BYTES = 128 << 20
-"""Of each buffer: what WebGPU lets every device bind. Only the part in use is ever touched."""
+"""Of each buffer: what WebGPU lets every device bind."""
 MOST_WORDS = MOST_BYTES // 4
+# SwiftShader fills a buffer when it is made, so both start small.
+_FEWEST_WORDS = 1 << 16
 
 
 @dataclass(eq=False)
@@ -25,26 +28,38 @@ class _Contents:
 
 class Memory:
     def __init__(self, device: Any) -> None:
-        self._queue = device.queue
-        usage = "STORAGE|COPY_SRC|COPY_DST"
-        self.shadow = device.create_buffer(label="strict's shadow", size=MOST_BYTES, usage=usage)
-        self.kept = device.create_buffer(label="strict's findings", size=MOST_BYTES, usage=usage)
+        self._device, self._queue = device, device.queue
+        self._shadow = self._new_buffer("shadow", 0)
+        # Work that is encoded already goes on writing to an outgrown buffer, so all are read.
+        self._kept = [self._new_buffer("findings", 0)]
         self.kept_words = 1  # To a shader, zero means "not kept".
         self._contents: WeakKeyDictionary[Any, _Contents] = WeakKeyDictionary()
+
+    @property
+    def kept(self) -> Any:
+        """The buffer for findings and marks."""
+        return self._kept[-1]
+
+    def shadow(self, words: int) -> Any:
+        """A buffer for the shadow, with at least that many words."""
+        if 4 * words > self._shadow.size:
+            self._shadow = self._new_buffer("shadow", words)
+        return self._shadow
 
     def keep(self, words: int) -> int:
         """Sets aside zeroed words in `kept`, and says where."""
         self.kept_words += words
+        if 4 * self.kept_words > self.kept.size:
+            self._kept.append(self._new_buffer("findings", self.kept_words))
         return self.kept_words - words
 
-    def take(self, start: int, words: int) -> list[int]:
-        """Reads kept words, and zeroes them again."""
-        found: list[int] = (
-            self._queue.read_buffer(self.kept, 4 * start, 4 * words).cast("I").tolist()
-        )
-        if any(found):
-            self._queue.write_buffer(self.kept, 4 * start, bytes(4 * words))
-        return found
+    def take(self, start: int, words: int) -> Iterator[list[int]]:
+        """Reads kept words from each buffer that has them, and zeroes them again."""
+        for buffer in self._having(start + words):
+            found = self._queue.read_buffer(buffer, 4 * start, 4 * words).cast("I").tolist()
+            if any(found):
+                self._queue.write_buffer(buffer, 4 * start, bytes(4 * words))
+                yield found
 
     def note_write(self, buffer: Any, offset: int = 0, size: int | None = None) -> None:
         end = buffer.size if size is None else offset + size
@@ -79,15 +94,25 @@ class Memory:
             return
         seen.add(contents)
         if contents.marks:
-            raw = self._queue.read_buffer(self.kept, 4 * contents.marks, 4 * -(-len(written) // 32))
-            bits = np.unpackbits(np.frombuffer(raw, np.uint8), bitorder="little")
-            written |= bits[: len(written)].view(np.bool_)
+            words = -(-len(written) // 32)
+            for buffer in self._having(contents.marks + words):
+                raw = self._queue.read_buffer(buffer, 4 * contents.marks, 4 * words)
+                bits = np.unpackbits(np.frombuffer(raw, np.uint8), bitorder="little")
+                written |= bits[: len(written)].view(np.bool_)
         for source, start, offset, words in contents.copies:
             # What went round in a circle counts as written, so that no value is blamed wrongly.
             in_circle = source in seen
             self._update(source, seen)
             written[offset : offset + words] |= in_circle or source.written[start : start + words]
         seen.remove(contents)
+
+    def _having(self, words: int) -> list[Any]:
+        return [buffer for buffer in self._kept if 4 * words <= buffer.size]
+
+    def _new_buffer(self, purpose: str, words: int) -> Any:
+        size = 4 * min(max(2 * words, _FEWEST_WORDS), MOST_WORDS)
+        usage = "STORAGE|COPY_SRC|COPY_DST"
+        return self._device.create_buffer(label=f"strict's {purpose}", size=size, usage=usage)
 
     def _of(self, buffer: Any) -> _Contents:
         if buffer not in self._contents:

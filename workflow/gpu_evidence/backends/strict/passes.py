@@ -92,7 +92,7 @@ class ComputePass(_Encoder):
         if self._binding and (stale := self._binding.clear):
             # Dispatches are ordered, so each starts with an empty shadow. No pass can clear it.
             self._real.end()
-            self._encoder.clear_buffer(self._memory.shadow, stale.start, len(stale))
+            self._encoder.clear_buffer(self._binding.shadow, stale.start, len(stale))
             self._real, self._is_current = self._encoder.begin_compute_pass(), False
         if not self._is_current:
             self._apply()

@@ -42,6 +42,7 @@ class Binding(NamedTuple):
     """What to set for one dispatch or draw, and which bytes of the shadow to clear before."""
 
     groups: list[Bound]
+    shadow: Any
     clear: range
 
 
@@ -74,19 +75,20 @@ class Twin:
         for stage in self._stages:
             header, shadow_words = self._header(stage, bound)
             headers.append(header)
-        groups = []
+        groups, shadow = [], self._memory.shadow(shadow_words)
         for index in range(self._group_count):
             theirs = bound.get(index) if self._uses_group(index) else None
-            ours = (*headers, shadow_words) if index == 0 else ()
+            ours = (*headers, shadow, shadow_words) if index == 0 else ()
             key = (index, theirs and theirs.group, *ours)
             if key not in self._groups:
                 entries = list(theirs.group.descriptor["entries"]) if theirs else []
                 if index == 0:
-                    entries += self._own_entries(headers, shadow_words)
+                    entries += self._own_entries(headers, shadow, shadow_words)
                 layout = self.pipeline.get_bind_group_layout(index)
                 self._groups[key] = self._device.create_bind_group(layout=layout, entries=entries)
             groups.append(Bound(self._groups[key], theirs.offsets if theirs else ()))
-        return Binding(groups, range(4 * self._stages[0].shader.pool_words, 4 * shadow_words))
+        stale = range(4 * self._stages[0].shader.pool_words, 4 * shadow_words)
+        return Binding(groups, shadow, stale)
 
     def give_up(self, reason: str) -> None:
         for stage in self._stages:
@@ -101,7 +103,8 @@ class Twin:
         for stage in self._stages:
             found = list(stage.shader.remarks)
             if words := NOTE_WORDS * len(stage.shader.probes):
-                found += stage.shader.observations(self._memory.take(stage.findings, words))
+                for findings in self._memory.take(stage.findings, words):
+                    found += stage.shader.observations(findings)
             yield from (_placed(stage.module, observation) for observation in found)
 
     def _rewrite_shaders(self) -> None:
@@ -172,12 +175,12 @@ class Twin:
     def _has_shadow(self) -> bool:
         return self._stages[0].shader.has_shadow
 
-    def _own_entries(self, headers: list[bytes], shadow_words: int) -> list[Json]:
+    def _own_entries(self, headers: list[bytes], shadow: Any, shadow_words: int) -> list[Json]:
         make, memory = self._device.create_buffer_with_data, self._memory
         resources = [{"buffer": make(data=header, usage="UNIFORM")} for header in headers]
         resources.append({"buffer": memory.kept, "size": 4 * memory.kept_words})
         if self._has_shadow:
-            resources.append({"buffer": memory.shadow, "size": 4 * shadow_words})
+            resources.append({"buffer": shadow, "size": 4 * shadow_words})
         pairs = zip(self._own_bindings(), resources, strict=True)
         return [{"binding": binding, "resource": resource} for binding, resource in pairs]
 

@@ -89,8 +89,8 @@ class Races:
             yield "ge__return_slot(ge__lane);"
         for space in _BARRIERS:
             for variable in self.shadowed(space):
-                probe = self._rewrite.probe(partial(self._explain_overflow, variable))
-                yield f"ge__note({probe}, !ge__{space}_clock.running, vec3u(1u));"
+                explain = partial(self._explain_overflow, variable)
+                yield self._rewrite.probe(explain, f"!ge__{space}_clock.running")
 
     def check(self, access: Access, index_of: Callable[[Step], str]) -> list[str]:
         variable = self._accesses[access]
@@ -112,15 +112,14 @@ class Races:
             start = f"ge__header.variables[{variable.number}].shadow"
         strides = _strides(access)
         element = " + ".join([f"{index_of(step)} * {strides[step]}u" for step in strides] or ["0u"])
-        probe = self._rewrite.probe(partial(self._explain, access))
-        details = f"vec3u(ge__other, {element}, {clock}.workgroup_mask)"
+        explain, mask = partial(self._explain, access), f"{clock}.workgroup_mask"
         return [
             f"var ge__at = {start};",
             "var ge__other = 0u;",
             f"if ge__inside & {clock}.running & (ge__at != 0u) {{",
             *statements,
             "}",
-            f"ge__note({probe}, ge__other != 0u, {details});",
+            self._rewrite.probe(explain, "ge__other != 0u", ["ge__other", element], fixed=mask),
         ]
 
     def _explain(self, access: Access, note: Note) -> Observation:

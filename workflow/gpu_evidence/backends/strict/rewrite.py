@@ -1,6 +1,6 @@
 """What the parts of a rewrite share: the shader, its edits, and the probes put into it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...evidence.record import HazardKind
@@ -43,6 +43,8 @@ class Rewrite:
         self.inference = Inference(module)
         self.edits = Edits(module)
         self.probes: list[Probe] = []
+        self.details: list[str] = []
+        """For each probe, WGSL for what it has noted when the invocation ends."""
         self.remarks: list[Observation] = []
         """What is known without running the shader."""
 
@@ -50,10 +52,25 @@ class Rewrite:
         """In the author's text."""
         return self._origins[line_of(self.module.code, node.start) - 1]
 
-    def probe(self, explain: Probe) -> str:
-        """The first argument of `ge__note`."""
+    def probe(
+        self, explain: Probe, happened: str, kept: Sequence[str] = ("1u",), fixed: str = "0u"
+    ) -> str:
+        """A statement that notes the words `kept` the first time that `happened` holds.
+
+        The first of them is never zero then. Each costs time at every branch of a software adapter,
+        so a word that is the same all through an invocation is given as `fixed`, and follows them.
+        """
+        number = len(self.probes)
+        names = [f"ge__note{number}_{word}" for word in range(len(kept))]
+        for name in names:
+            self.edits.append(f"var<private> {name}: u32;")
         self.probes.append(explain)
-        return f"{len(self.probes) - 1}u"
+        self.details.append(f"vec3u({', '.join([*names, fixed, '0u'][:3])})")
+        pairs = zip(names, kept, strict=True)
+        updates = " ".join(
+            f"{name} = select({name}, {word}, ge__is_first);" for name, word in pairs
+        )
+        return f"{{ let ge__is_first = ({happened}) & ({names[0]} == 0u); {updates} }}"
 
     def leave_unchecked(self, node: syntax.Node, reason: str) -> None:
         self.remarks.append(Observation("unchecked", self.line(node), "", reason))

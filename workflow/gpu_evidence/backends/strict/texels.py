@@ -89,19 +89,21 @@ def _texel_number(limits: Limits) -> str:
 
 
 def _checks(rewrite: Rewrite, call: syntax.Call, limits: Limits) -> list[str]:
-    probe = rewrite.probe(partial(_explain, rewrite, call, list(limits)))
-    return [
-        f"ge__note({probe}, u32({given}) >= {limit}, vec3u({number}u, u32({given}), {limit}));"
-        for number, (given, limit) in enumerate(limits.values(), start=1)
-    ]
+    checks = []
+    for name, (given, limit) in limits.items():
+        explain = partial(_explain, rewrite, call, name)
+        checks.append(
+            rewrite.probe(explain, f"u32({given}) >= {limit}", ["1u", f"u32({given})", limit])
+        )
+    return checks
 
 
-def _explain(rewrite: Rewrite, call: syntax.Call, limits: list[str], note: Note) -> Observation:
-    number, given, size = note.details
+def _explain(rewrite: Rewrite, call: syntax.Call, limit: str, note: Note) -> Observation:
+    _, given, size = note.details
     texture = rewrite.module.text(call.arguments[0])
     verb = "reads" if call.callee.name == "textureLoad" else "writes"
     message = (
-        f"{rewrite.who(note)} {verb} the texture `{texture}` at {limits[number - 1]} "
+        f"{rewrite.who(note)} {verb} the texture `{texture}` at {limit} "
         f"{signed(given)}, outside 0 to {size - 1}"
     )
     return Observation("bounds", rewrite.line(call), f"{verb} {texture}", message, _CURE)

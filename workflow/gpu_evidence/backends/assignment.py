@@ -41,6 +41,8 @@ class Assignment:
     timed: bool = True
     """For a walkthrough. Without it, each compared variant runs once."""
     visited: Visited | None = None
+    stay_open: bool = False
+    """For a browser: another program will follow, with the same settings."""
 
 
 def take_recording(arrays: Arrays) -> bytes:

@@ -18,8 +18,9 @@ from typing import IO, TYPE_CHECKING, Any, Self
 from ..errors import SetupError
 from ..paths import LIBRARY
 from ..redaction import without_paths
+from . import spares
 from .deadline import Deadline
-from .forking import Forked
+from .forking import UNKNOWN_END, Forked, fork
 from .processes import MARK, kill_descendants, kill_marked
 
 if TYPE_CHECKING:
@@ -43,19 +44,33 @@ class WorkerLost(SetupError):
 class Worker:
     """One backend's process. It starts at once, so that its imports overlap with the caller's."""
 
-    def __init__(self, backend: str, log: IO[bytes] | None = None, *, fork: bool = False) -> None:
+    def __init__(
+        self,
+        backend: str,
+        log: IO[bytes] | None = None,
+        *,
+        fork: bool = False,
+        shared: bool = False,
+    ) -> None:
         """What the process prints goes to `log`.
 
         With `fork` it keeps the caller's imports. That needs a caller that has opened no device.
+        If it is also `shared`, it may be an earlier job's, and is left to a later one.
         """
         self._backend, self._log, self._fork = backend, log, fork
+        self.is_shared = fork and shared and spares.is_sharing()
         self._start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.stop()
+        process = self._process
+        if self.is_shared and isinstance(process, Forked) and process.poll() is None:
+            pipes = [pipe.fileno() for pipe in (process.stdin, process.stdout, process.stderr)]
+            spares.leave(spares.Spare(process.pid, self._mark, pipes))
+        else:
+            self.stop()
 
     def warm_up(self, settings: "Settings") -> None:
         """Lets it look for adapters now, without waiting for that."""
@@ -106,7 +121,13 @@ class Worker:
     def _start(self) -> None:
         self._mark, self._abandoned = os.urandom(16).hex(), False
         self._words: deque[bytes] = deque(maxlen=_LAST_LINES)
-        self._process = (_forked if self._fork else _spawned)(self._backend, self._mark)
+        self._process: subprocess.Popen[bytes] | Forked
+        if self.is_shared and (spare := spares.take()):
+            self._process, self._mark = Forked(spare.pid, spare.pipes), spare.mark
+        elif self._fork:
+            self._process = _forked(self._backend, self._mark, self.is_shared)
+        else:
+            self._process = _spawned(self._backend, self._mark)
         self._listener = threading.Thread(target=self._listen, args=[self._process.stderr])
         self._listener.daemon = True
         self._listener.start()
@@ -176,9 +197,8 @@ class Worker:
                 "or raise the `deadline`."
             )
         self._listener.join(1)
-        code = self._process.wait()
-        cause = signal.Signals(-code).name if code < 0 else f"exit code {code}"
-        return WorkerLost(f"the measurement crashed ({cause}){where}.{self._last_words()}")
+        cause = _cause(self._process.wait())
+        return WorkerLost(f"the measurement crashed{cause}{where}.{self._last_words()}")
 
     def _last_words(self) -> str:
         """A panic of wgpu says its cause first, and then unwinds at length."""
@@ -189,7 +209,13 @@ class Worker:
         return "".join(f"\n  {line}" for line in said if not line.startswith("note:"))
 
 
-def _spawned(backend: str, mark: str) -> "subprocess.Popen[bytes] | Forked":
+def _cause(code: int) -> str:
+    if code == UNKNOWN_END:
+        return ""
+    return f" ({signal.Signals(-code).name})" if code < 0 else f" (exit code {code})"
+
+
+def _spawned(backend: str, mark: str) -> "subprocess.Popen[bytes]":
     # In a session of its own, it outlives a kill of ours just long enough to clean up.
     return subprocess.Popen(
         [sys.executable, "-P", "-c", _START, str(LIBRARY.parent), backend, str(os.getpid())],
@@ -201,7 +227,7 @@ def _spawned(backend: str, mark: str) -> "subprocess.Popen[bytes] | Forked":
     )
 
 
-def _forked(backend: str, mark: str) -> "subprocess.Popen[bytes] | Forked":
+def _forked(backend: str, mark: str, shared: bool) -> Forked:
     from .worker import main
 
-    return Forked(partial(main, backend, str(os.getpid())), {MARK: mark})
+    return fork(partial(main, backend, "" if shared else str(os.getpid())), {MARK: mark})

@@ -28,7 +28,7 @@ class Backend:
     about: str
     """How the report names and explains it."""
     module: str = ""
-    """Opens it: has `measure(assignment, announce)`, and may have `probe` and `warm_up`.
+    """Has `measure(assignment, announce)`, and may have `probe`, `warm_up` and `close`.
 
     It is imported only by the process that measures. `native/backend.py` is an example.
     """

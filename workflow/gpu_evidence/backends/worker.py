@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import SetupError
 from .processes import has_ended, kill_descendants
+from .spares import CLOSING_SECONDS, wait_for_hang_up
 from .table import BACKENDS
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def main(backend: str, supervisor: str) -> None:
+    """`supervisor` is a process id, or empty for a worker that jobs pass on to each other."""
     # Drivers and studies print and read as they like, so the conversation moves out of their way.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -35,7 +37,11 @@ def main(backend: str, supervisor: str) -> None:
         reply("case", case)
         pickle.load(requests)
 
-    threading.Thread(target=_end_with, args=[int(supervisor)], daemon=True).start()
+    busy = threading.Lock()
+    if supervisor:
+        threading.Thread(target=_end_with, args=[int(supervisor)], daemon=True).start()
+    else:
+        threading.Thread(target=_end_with_pipe, args=[requests.fileno(), busy], daemon=True).start()
     if not BACKENDS[backend].study:
         # NumPy only holds bytes here, and starting its threads takes a while.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -52,9 +58,12 @@ def main(backend: str, supervisor: str) -> None:
                 if request == "probe":
                     reply("done", module.probe(argument))
                 else:
-                    reply("done", _measure(module, argument, announce))
+                    with busy:
+                        reply("done", _measure(module, argument, announce))
             except (SetupError, OSError) as error:
                 reply("error", str(error))
+    if hasattr(module, "close"):
+        module.close()
     _leave()
 
 
@@ -82,6 +91,14 @@ def _end_with(supervisor: int) -> None:
     """By asking, not by a read of the pipe: on Windows that deadlocks the loading of libraries."""
     while not has_ended(supervisor):
         time.sleep(0.2)
+    _leave()
+
+
+def _end_with_pipe(requests: int, busy: threading.Lock) -> None:
+    wait_for_hang_up(requests)
+    if not busy.locked():
+        # The main thread has seen the end of the requests too, and tidies up.
+        time.sleep(CLOSING_SECONDS)
     _leave()
 
 

@@ -17,6 +17,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from ..backends import spares
 from ..backends.processes import has_ended
 from . import job
 from .job_client import ADDRESS, ONE_THREAD, SERVE, STREAMS
@@ -30,27 +31,29 @@ _PLOTTING = ("matplotlib.figure", "matplotlib.backends.backend_agg")
 def serving_jobs(count: int) -> Iterator[None]:
     """Jobs that are started inside find the server through a variable."""
     address = f"gpu-evidence-{os.urandom(16).hex()}"
-    with socket.socket(socket.AF_UNIX) as listener:
-        # An abstract address is no file, so a kill leaves nothing behind.
-        listener.bind(f"\0{address}")
-        listener.listen()
-        numbers = listener.fileno(), os.getpid(), count
-        server = subprocess.Popen(
-            [sys.executable, "-P", job.SCRIPT, SERVE, *map(str, numbers)],
-            env=os.environ | ONE_THREAD,
-            pass_fds=[listener.fileno()],
-        )
-    os.environ[ADDRESS] = address
-    try:
-        yield
-    finally:
-        del os.environ[ADDRESS]
-        server.kill()
-        server.wait()
+    with spares.new_shelf() as shelf:
+        with socket.socket(socket.AF_UNIX) as listener:
+            # An abstract address is no file, so a kill leaves nothing behind.
+            listener.bind(f"\0{address}")
+            listener.listen()
+            numbers = listener.fileno(), os.getpid(), count, *shelf
+            server = subprocess.Popen(
+                [sys.executable, "-P", job.SCRIPT, SERVE, *map(str, numbers)],
+                env=os.environ | ONE_THREAD,
+                pass_fds=[listener.fileno(), *shelf],
+            )
+        os.environ[ADDRESS] = address
+        try:
+            yield
+        finally:
+            del os.environ[ADDRESS]
+            server.kill()
+            server.wait()
 
 
-def serve(descriptor: int, parent: int, count: int) -> int:
+def serve(descriptor: int, parent: int, count: int, *shelf: int) -> int:
     """Returns in each forked job too, with that job's exit code."""
+    spares.share(shelf)
     listener = socket.socket(fileno=descriptor)
     listener.settimeout(0.1)
     gc.disable()

@@ -63,11 +63,11 @@ def measure(
     takes_turns = settings.scale == "quick" and PROGRAM in today.page and not backend.study
     if is_timed and not takes_turns:
         take_turn(True)
-    with (
-        log.open("wb") as said,
-        # A study is the author's code, which gets an interpreter of its own.
-        Worker(name, said, fork=sys.platform == "linux" and not backend.study) as worker,
-    ):
+    # A study is the author's code, which gets an interpreter of its own.
+    fork = sys.platform == "linux" and not backend.study
+    # Starting a browser takes longer than most quick plans do.
+    shared = backend.is_browser and takes_turns
+    with log.open("wb") as said, Worker(name, said, fork=fork, shared=shared) as worker:
         worker.warm_up(settings)
         from ..backends.assignment import Assignment, take_recording
         from ..evidence.arrays import read_arrays
@@ -84,6 +84,7 @@ def measure(
             folder=folder.path,
             reference=read_arrays(today.arrays) if backend.study else {},
             visited=_visited(recorded) if recorded else None,
+            stay_open=worker.is_shared,
         )
         timed = assignment.program.timed_cases if is_timed and assignment.program else set()
         before_case = (lambda case: take_turn(case in timed)) if takes_turns else None

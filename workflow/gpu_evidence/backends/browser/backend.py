@@ -1,5 +1,7 @@
 """Measures a program as a reader would: opens its page and presses Run."""
 
+from contextlib import ExitStack
+
 import msgspec
 from playwright.sync_api import Error, Page
 
@@ -12,7 +14,7 @@ from ...pipeline.settings import Settings
 from .. import machine
 from ..assignment import Announce, Assignment, Probed
 from .existing import measure_existing_page
-from .launch import launch
+from .launch import Chrome, launch
 from .screenshots import canvas_screenshot
 from .server import serving
 
@@ -26,6 +28,8 @@ _ASK_THE_PAGE = """async () => {
   const { identity, timestamps } = await (await import("./player/device.js")).Device.open([]);
   return [identity, timestamps];
 }"""
+
+_left_open: list[tuple[Chrome, ExitStack]] = []
 
 
 def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
@@ -46,8 +50,10 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
     isolated = settings.clock == "fine"
     with (
         serving(assignment.page, collect, isolated=isolated) as address,
-        launch(settings) as chrome,
+        ExitStack() as running,
     ):
+        chrome = _open_browser(settings, running)
+        # A new page has a context, and so a renderer, a device and caches, of its own.
         page = chrome.browser.new_page(viewport={"width": 1280, "height": 1024})
         # The supervisor keeps the deadline; a stuck shader stops the page's timers.
         page.set_default_timeout(0)
@@ -64,7 +70,16 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
         record.adapter = chrome.confirm(record.adapter)
         record.backend, record.clock = assignment.backend, settings.clock
         record.versions = chrome.versions
+        # An error may have been a crash of the GPU's process, which Chrome remembers.
+        if assignment.stay_open and not any(case.errors for case in record.cases):
+            page.close()
+            _left_open.append((chrome, running.pop_all()))
     return record, arrays | screenshots
+
+
+def close() -> None:
+    while _left_open:
+        _left_open.pop()[1].close()
 
 
 def probe(settings: Settings) -> list[Probed]:
@@ -79,6 +94,15 @@ def probe(settings: Settings) -> list[Probed]:
         adapter = msgspec.convert(identity, Adapter)
         chrome.confirm(adapter)
         return [Probed(adapter, timestamps, f"Chrome {chrome.browser.version}")]
+
+
+def _open_browser(settings: Settings, running: ExitStack) -> Chrome:
+    """It closes with `running`."""
+    if not _left_open:
+        return running.enter_context(launch(settings))
+    chrome, earlier = _left_open.pop()
+    running.enter_context(earlier)
+    return chrome
 
 
 def _settle(page: Page) -> None:

@@ -35,10 +35,7 @@ ENDLESS = """
 }"""
 
 
-def measure_two_timed_cases(backend, before_case, **settings):
-    word = ge.Buffer(4)
-    variant = ge.Variant([ge.Clear(word)], reads=[ge.Read("word", word, "uint32")])
-    cases = [ge.Case(name, [ge.Compare("time", {"only": variant})]) for name in ("one", "two")]
+def measure(cases, backend, before_case, **settings):
     program = compile_plan(ge.Plan(cases), "turns", "quick", Path.cwd())
     settings = Settings(adapter="software", **settings)
     with Worker(backend) as worker:
@@ -46,15 +43,21 @@ def measure_two_timed_cases(backend, before_case, **settings):
         return ge.Run(*worker.measure(assignment, before_case))
 
 
+def two_timed_cases():
+    word = ge.Buffer(4)
+    variant = ge.Variant([ge.Clear(word)], reads=[ge.Read("word", word, "uint32")])
+    return [ge.Case(name, [ge.Compare("time", {"only": variant})]) for name in ("one", "two")]
+
+
 @pytest.mark.parametrize("backend", ["chrome", "wgpu"])
 def test_a_case_starts_only_when_it_is_its_turn(backend):
-    run = measure_two_timed_cases(backend, lambda case: time.sleep(2 if case == "two" else 0))
+    run = measure(two_timed_cases(), backend, lambda case: time.sleep(2 if case == "two" else 0))
     one, two = (run[name].samples("time") for name in ("one", "two"))
     assert (two.stamps.min() - one.stamps.max()) * one.period_ns > 2e9
 
 
 def test_waiting_for_a_turn_does_not_count_towards_the_deadline():
-    run = measure_two_timed_cases("wgpu", lambda case: time.sleep(3), deadline=5)
+    run = measure(two_timed_cases(), "wgpu", lambda case: time.sleep(3), deadline=5)
     assert run["two"]["time/only/word"] == 0
 
 
@@ -90,17 +93,9 @@ def test_jobs_between_cases_let_a_waiting_timing_go_first():
 def test_a_case_that_reads_nothing_ends_before_the_next_turn(backend):
     pipeline = ge.ComputePipeline(ge.Shader(code=ENDLESS))
     endless = ge.Dispatch(pipeline, {0: ge.Buffer(4)}, (4096, 4096))
-    program = compile_plan(
-        ge.Plan([ge.Case("slow", [endless]), ge.Case("next", [ge.Clear(ge.Buffer(4))])]),
-        "turns",
-        "quick",
-        Path.cwd(),
-    )
-    settings, turns = Settings(adapter="software", deadline=12), []
-    with Worker(backend) as worker, pytest.raises(SetupError, match="slow"):
-        worker.measure(
-            Assignment(backend, settings, program, page_files(program, None)), turns.append
-        )
+    cases, turns = [ge.Case("slow", [endless]), ge.Case("next", [ge.Clear(ge.Buffer(4))])], []
+    with pytest.raises(SetupError, match="slow"):
+        measure(cases, backend, turns.append, deadline=12)
     assert turns == ["slow"]
 
 

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from ..evidence.record import FAULTS
 from .findings import Check, Control
 from .plan import Case, Step, UnwatchedControl
 from .shaders import Shader
@@ -57,7 +58,7 @@ class Bug:
 
     def case(self, steps: Iterable[Step], **keywords: Any) -> Case:
         """The case that runs the bug, under the bug's name. `keywords` are those of `Case`."""
-        names_a_hazard = {"race", "bounds"} & {*self.rejected_by, *self.passes}
+        names_a_hazard = FAULTS.keys() & {*self.rejected_by, *self.passes}
         kind = Case if names_a_hazard else UnwatchedControl
         return kind(self.name, list(steps), control=True, **keywords)
 

@@ -59,7 +59,7 @@ class Worker:
         """
         self._backend, self._log, self._fork = backend, log, fork
         self.is_shared = fork and shared and spares.is_sharing()
-        self._start()
+        self._start(spares.take() if self.is_shared else None)
 
     def __enter__(self) -> Self:
         return self
@@ -88,11 +88,16 @@ class Worker:
             measured: tuple[Record, Arrays] = self._ask(
                 "measure", assignment, assignment.settings, before_case
             )
-        except WorkerLost as loss:
+        except SetupError as error:
+            if self._is_untried_spare:
+                # Its browser may have died while it waited, which is no fault of this program.
+                self.stop()
+                return self.measure(assignment, before_case)
             visited = assignment.visited
-            if not visited or visited.obstacle or self._abandoned:
+            is_lost = isinstance(error, WorkerLost) and not self._abandoned
+            if not is_lost or not visited or visited.obstacle:
                 raise
-            obstacle = without_paths(" ".join(str(loss).split()))[:_LONGEST_OBSTACLE]
+            obstacle = without_paths(" ".join(str(error).split()))[:_LONGEST_OBSTACLE]
             return self.measure(replace(assignment, visited=replace(visited, obstacle=obstacle)))
         return measured
 
@@ -118,11 +123,12 @@ class Worker:
         kill_descendants(self._process.pid)
         self._process.kill()
 
-    def _start(self) -> None:
+    def _start(self, spare: spares.Spare | None = None) -> None:
+        self._is_untried_spare = spare is not None
         self._mark, self._abandoned = os.urandom(16).hex(), False
         self._words: deque[bytes] = deque(maxlen=_LAST_LINES)
         self._process: subprocess.Popen[bytes] | Forked
-        if self.is_shared and (spare := spares.take()):
+        if spare:
             self._process, self._mark = Forked(spare.pid, spare.pipes), spare.mark
         elif self._fork:
             self._process = _forked(self._backend, self._mark, self.is_shared)
@@ -164,7 +170,7 @@ class Worker:
             self._send(request, argument)
             assert self._process.stdout
             while (reply := pickle.load(self._process.stdout))[0] == "case":
-                case = reply[1]
+                case, self._is_untried_spare = reply[1], False
                 if before_case:
                     deadline.pause()
                     before_case(case)

@@ -18,6 +18,8 @@ BROWSER_CAPTURES, SHADERS = "browser", "shaders"
 Scale = Literal["quick", "full"]
 """The size that an experiment runs at: "quick" suits any machine, and "full" a real GPU."""
 HazardKind = Literal["race", "bounds", "domain", "accuracy", "unchecked"]
+FAULTS = {"race": "race", "bounds": "out of bounds"}
+"""The kinds of hazard that fail a run, and what a message calls them."""
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\Z")]
 Text = Annotated[str, Meta(max_length=4000)]
 

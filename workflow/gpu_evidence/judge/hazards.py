@@ -11,11 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from .. import api as ge
-from ..evidence.record import Hazard
+from ..evidence.record import FAULTS, Hazard
 from ..evidence.summary import Remark, Summary
 from .tally import absent
 
-_FAULTS = {"race": "race", "bounds": "out of bounds"}
 _REASON = "WGSL does not define the result, so another GPU may give a different one"
 
 
@@ -27,12 +26,12 @@ def hazard_findings(
         yield Remark("subgroup size", f"{size}; no other size was tried")
     if not run.record.made_by.finds_hazards:
         return
-    hazards, accepted = _hazards(run), [each for each in accepted if each.kind in _FAULTS]
+    hazards, accepted = _hazards(run), [each for each in accepted if each.kind in FAULTS]
     by_line: dict[str, list[Hazard]] = defaultdict(list)
     for hazard in hazards:
         if reason := next((each.reason for each in accepted if _is_for(each, hazard)), ""):
             yield Remark("accepted", f"{_stated([hazard])} The reason: {reason}", hazard.place)
-        elif hazard.kind in _FAULTS:
+        elif hazard.kind in FAULTS:
             by_line[hazard.place].append(hazard)
         elif hazard.kind == "unchecked":
             yield Remark("not checked", hazard.message, hazard.place)
@@ -54,7 +53,7 @@ def with_hazard_controls(findings: ge.Findings, run: ge.Run) -> Iterator[ge.Find
             continue
         checks = list(finding.checks)
         named = {*finding.rejected_by, *finding.passes} - {check.name for check in checks}
-        kinds = [kind for kind in _FAULTS if kind in named]
+        kinds = [kind for kind in FAULTS if kind in named]
         if run.record.made_by.finds_hazards:
             checks += [_control_check(run, finding.name, kind) for kind in kinds]
             yield dataclasses.replace(finding, checks=checks)
@@ -99,7 +98,7 @@ def _position(hazard: Hazard) -> tuple[str, int, str]:
 
 
 def _stated(hazards: Iterable[Hazard]) -> str:
-    return "\n".join(f"{_FAULTS[hazard.kind]}: {hazard.message}." for hazard in hazards)
+    return "\n".join(f"{FAULTS[hazard.kind]}: {hazard.message}." for hazard in hazards)
 
 
 def _cures(hazards: Iterable[Hazard]) -> str:

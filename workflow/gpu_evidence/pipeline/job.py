@@ -18,6 +18,7 @@ from ..experiment.folder import ExperimentFolder
 from ..memory import tune_memory
 from ..paths import BUILD
 from .builds import MANIFEST, REFERENCE
+from .machine_lock import machine_lock
 from .settings import Settings
 
 SCRIPT = str(Path(__file__).with_name("start_job.py"))
@@ -73,7 +74,6 @@ def _run(
     stage: str, settings: Settings, experiment: str, output: Path, inputs: list[Path], log: Path
 ) -> None:
     from . import stages
-    from .machine_lock import machine_lock
 
     folder = ExperimentFolder(Path(settings.source).resolve() / experiment)
     before = folder.everything

@@ -8,6 +8,7 @@ from ..backends.assignment import Assignment
 from ..backends.pool import measure_all, warm_up
 from ..backends.table import BACKENDS
 from ..errors import SetupError
+from ..evidence.record import FAULTS
 from ..experiment.loader import explained
 from ..program import schema
 from ..program.compiler import compile_plan
@@ -34,7 +35,7 @@ def play_plan(plan: ge.Plan, settings: Settings, name: str) -> dict[str, dict[st
             raise ge.PlayError(f"in the case {case.name!r}: {saved.errors[0]}")
         if saved.unsupported and not case.optional:
             raise ge.PlayError(f"the case {case.name!r} needs {', '.join(saved.unsupported)}")
-        faults = [hazard for hazard in saved.hazards if hazard.kind in ("race", "bounds")]
+        faults = [hazard for hazard in saved.hazards if hazard.kind in FAULTS]
         if faults and not case.control:
             lines = [f"{each.place}: {each.kind}: {each.message}. {each.cure}" for each in faults]
             raise ge.PlayError(f"in the case {case.name!r}: " + "\n".join(lines))

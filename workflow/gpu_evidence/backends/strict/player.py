@@ -31,6 +31,7 @@ class StrictPlayer(Player):
         self.calls.watching = case.watched
         arrays = super().play_case(case, saved)
         if not case.watched:
+            # Its dispatches left no marks, so all that they wrote would count as never written.
             saved.unwatched, saved.hazards, saved.never_written = True, [], {}
         return arrays
 

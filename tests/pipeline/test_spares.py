@@ -9,7 +9,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+import gpu_evidence.api as ge
+from gpu_evidence.backends.assignment import Assignment
 from gpu_evidence.backends.machine import working_browser
+from gpu_evidence.backends.supervisor import Worker
+from gpu_evidence.experiment.page import page_files
+from gpu_evidence.pipeline.settings import Settings
+from gpu_evidence.program.compiler import compile_plan
 from processes import HERE, KILLS, TAG, named, start, tagged, until
 from support import expect, snakemake, verdicts, write_experiment
 
@@ -24,7 +30,7 @@ EXPERIMENT = """
         @compute @workgroup_size(1) fn main() {{ {body} }}'''
 
     def reference(scale):
-        subprocess.run("while test -e {brake}; do sleep 0.05; done", shell=True)
+        subprocess.run("while test -e {brake}; do sleep 0.05; done", shell=True, check=True)
         return {{"word": np.array([{word}])}}
 
     def plan(reference):
@@ -45,7 +51,7 @@ class Project:
     def __init__(self, folder, temporary):
         self.folder, self.tag, self.temporary = folder / "project", uuid.uuid4().hex, temporary
         self.brake, self._starts = folder / "brake", folder / "starts"
-        browser = folder / "browser"
+        self.browser = browser = folder / "browser"
         browser.write_text(
             f'#!/bin/sh\n[ "$1" = --version ] || echo >> {self._starts}\n'
             f'exec {working_browser()} "$@"\n'
@@ -103,29 +109,46 @@ def test_a_browser_that_has_seen_a_gpu_error_is_not_used_again(words):
     assert words.starts() == 2
 
 
-@pytest.mark.parametrize("victim", ["browser", "driver", "worker"])
+@pytest.mark.parametrize("victim", ["gpu", "browser", "driver", "worker"])
 def test_a_spare_that_has_died_is_replaced(words, victim):
     run = words.start_until_a_browser_waits()
     driver = named(words.tag, "run-driver")
-    victims = {"browser": driver.children(recursive=True), "driver": [driver]}
+    gpu = named(words.tag, "--type=gpu-process")
+    victims = {"gpu": [gpu], "browser": driver.children(recursive=True), "driver": [driver]}
     for process in victims.get(victim, [driver.parent()]):
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    until(lambda: not named(words.tag, "--type=gpu-process"), 30)
+    until(lambda: named(words.tag, "--type=gpu-process") != gpu, 30)
     words.brake.unlink()
     assert run.wait() == 0
     assert verdicts(words.folder, "second")["chrome"] == "pass"
     assert words.starts() == 2
 
 
+def test_a_browser_is_not_used_under_other_settings(words):
+    program = compile_plan(ge.Plan([ge.Case("none", [])]), "none", "quick", words.folder)
+    with Worker("chrome") as worker:
+        for clock, stay_open in (("fine", True), ("fine", True), ("coarse", False)):
+            settings = Settings(adapter="software", browser=str(words.browser), clock=clock)
+            page = page_files(program, None)
+            worker.measure(Assignment("chrome", settings, program, page, stay_open=stay_open))
+    assert words.starts() == 2
+
+
 @pytest.mark.parametrize("how", KILLS)
-def test_a_spare_ends_with_its_run(words, how):
+def test_a_spare_and_what_a_reference_started_end_with_the_run(words, how):
     run = words.start_until_a_browser_waits()
     KILLS[how](run)
-    words.brake.unlink()
     run.wait()
     until(lambda: not tagged(words.tag), 30)
     assert not (words.folder / "evidence").exists()
+
+
+def test_what_a_reference_started_ends_at_its_deadline(words):
+    words.add("only", 1, waits=True)
+    words.brake.touch()
+    assert start(words.folder, words.tag, deadline=2, **words.settings).wait() != 0
+    until(lambda: not tagged(words.tag), 10)
 
 
 @pytest.mark.parametrize("end", [pytest.param("deadline", marks=pytest.mark.slow), "crash"])

@@ -146,3 +146,14 @@ def test_findings_and_marks_outlast_the_growth_of_strict_s_own_buffers(shader_of
         ("race", "k.wgsl:5"),
     ]
     assert case.never_written == {"small": 2, "large": (3 << 20) - 1}
+
+
+def test_a_dispatch_starts_with_an_empty_shadow_after_that_has_grown(shader_of, play):
+    code = """@group(0) @binding(0) var<storage, read_write> y: array<u32>;
+        @group(0) @binding(1) var<uniform> k: u32;
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) l: u32) {
+          y[(l + k) % 2u] = 1u; }"""
+    pipeline, k = ge.ComputePipeline(shader_of(code)), ge.Buffer(4, "UNIFORM | COPY_DST")
+    small, large = (ge.Dispatch(pipeline, {0: ge.Buffer(n), 1: k}, 1) for n in (8, 12 << 20))
+    case, _ = play([small, large, ge.Copy(ge.Buffer(np.uint32([1])), k), small])
+    assert not case.hazards

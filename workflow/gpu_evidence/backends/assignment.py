@@ -42,7 +42,7 @@ class Assignment:
     """For a walkthrough. Without it, each compared variant runs once."""
     visited: Visited | None = None
     stay_open: bool = False
-    """For a browser: another program will follow, with the same settings."""
+    """For a browser: another program may follow."""
 
 
 def take_recording(arrays: Arrays) -> bytes:

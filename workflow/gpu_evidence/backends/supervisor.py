@@ -64,9 +64,9 @@ class Worker:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, failure: object, *details: object) -> None:
         process = self._process
-        if self.is_shared and isinstance(process, Forked) and process.poll() is None:
+        if self.is_shared and not failure and isinstance(process, Forked):
             pipes = [pipe.fileno() for pipe in (process.stdin, process.stdout, process.stderr)]
             spares.leave(spares.Spare(process.pid, self._mark, pipes))
         else:
@@ -91,6 +91,8 @@ class Worker:
         except SetupError as error:
             if self._is_untried_spare:
                 # Its browser may have died while it waited, which is no fault of this program.
+                if self._log:
+                    self._log.write(f"An earlier job's browser is replaced: {error}\n".encode())
                 self.stop()
                 return self.measure(assignment, before_case)
             visited = assignment.visited

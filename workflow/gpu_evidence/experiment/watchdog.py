@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..backends.processes import kill_descendants
 from .folder import ExperimentFolder
 
 _GRACE_SECONDS = 5
@@ -29,6 +30,7 @@ def watchdog(folder: ExperimentFolder, what: str, seconds: float) -> Iterator[No
             file=errors,
             flush=True,
         )
+        kill_descendants(os.getpid())
         os._exit(2)
 
     timer = threading.Timer(seconds, give_up)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..backends.processes import has_ended
+from ..backends.processes import has_ended, kill_descendants
 from ..backends.table import BACKENDS
 from ..errors import SetupError
 from ..evidence.documents import write_json
@@ -125,4 +125,5 @@ def _end_with_parent() -> None:
     parent = os.getppid()
     while not has_ended(parent):
         time.sleep(0.1)
+    kill_descendants(os.getpid())
     os._exit(1)

@@ -14,7 +14,8 @@ from ...pipeline.settings import Settings
 from .. import machine
 from ..assignment import Announce, Assignment, Probed
 from .existing import measure_existing_page
-from .launch import Chrome, launch
+from .launch import launch
+from .reuse import close_kept_browser, keep_browser, open_browser
 from .screenshots import canvas_screenshot
 from .server import serving
 
@@ -28,8 +29,6 @@ _ASK_THE_PAGE = """async () => {
   const { identity, timestamps } = await (await import("./player/device.js")).Device.open([]);
   return [identity, timestamps];
 }"""
-
-_left_open: list[tuple[Chrome, ExitStack]] = []
 
 
 def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]:
@@ -52,7 +51,7 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
         serving(assignment.page, collect, isolated=isolated) as address,
         ExitStack() as running,
     ):
-        chrome = _open_browser(settings, running)
+        chrome = open_browser(settings, running)
         # A new page has a context, and so a renderer, a device and caches, of its own.
         page = chrome.browser.new_page(viewport={"width": 1280, "height": 1024})
         # The supervisor keeps the deadline; a stuck shader stops the page's timers.
@@ -70,16 +69,15 @@ def measure(assignment: Assignment, announce: Announce) -> tuple[Record, Arrays]
         record.adapter = chrome.confirm(record.adapter)
         record.backend, record.clock = assignment.backend, settings.clock
         record.versions = chrome.versions
-        # An error may have been a crash of the GPU's process, which Chrome remembers.
+        # Chrome remembers a lost device, and may hold it against later pages.
         if assignment.stay_open and not any(case.errors for case in record.cases):
             page.close()
-            _left_open.append((chrome, running.pop_all()))
+            keep_browser(chrome, settings, running)
     return record, arrays | screenshots
 
 
 def close() -> None:
-    while _left_open:
-        _left_open.pop()[1].close()
+    close_kept_browser()
 
 
 def probe(settings: Settings) -> list[Probed]:
@@ -94,15 +92,6 @@ def probe(settings: Settings) -> list[Probed]:
         adapter = msgspec.convert(identity, Adapter)
         chrome.confirm(adapter)
         return [Probed(adapter, timestamps, f"Chrome {chrome.browser.version}")]
-
-
-def _open_browser(settings: Settings, running: ExitStack) -> Chrome:
-    """It closes with `running`."""
-    if not _left_open:
-        return running.enter_context(launch(settings))
-    chrome, earlier = _left_open.pop()
-    running.enter_context(earlier)
-    return chrome
 
 
 def _settle(page: Page) -> None:

@@ -40,6 +40,11 @@ class Chrome:
     browser: Browser
     wanted: str
     hardware: bool
+    first_gpu_processes: list[int]
+
+    def has_its_first_gpu_process(self) -> bool:
+        """Chrome replaces one that crashes, and after a few crashes does without the GPU."""
+        return _gpu_processes(self.browser) == self.first_gpu_processes
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -79,7 +84,7 @@ def launch(settings: Settings) -> Iterator[Chrome]:
             print(error.message, file=sys.stderr)
             raise SetupError(f"{program} did not start. {machine.INSTALL_BROWSER}") from None
         try:
-            yield Chrome(browser, settings.adapter, hardware)
+            yield Chrome(browser, settings.adapter, hardware, _gpu_processes(browser))
         except Error as error:
             # The whole of it goes to the job's log.
             print(error.message, file=sys.stderr)
@@ -89,6 +94,15 @@ def launch(settings: Settings) -> Iterator[Chrome]:
                 kill_descendants(driver.pid)
             raise SetupError(f"the browser crashed or stopped answering ({cause})") from None
         browser.close()
+
+
+def _gpu_processes(browser: Browser) -> list[int]:
+    session = browser.new_browser_cdp_session()
+    # This answers only when the GPU's process has started.
+    session.send("SystemInfo.getInfo")
+    processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    session.detach()
+    return [process["id"] for process in processes if process["type"] == "GPU"]
 
 
 def _wants_hardware(wanted: str, program: Path) -> bool:

@@ -55,17 +55,19 @@ class Rewrite:
     def probe(
         self, explain: Probe, happened: str, kept: Sequence[str] = ("1u",), fixed: str = "0u"
     ) -> str:
-        """A statement that notes the words `kept` the first time that `happened` holds.
+        """A statement that notes one or two words, `kept`, the first time that `happened` holds.
 
-        The first of them is never zero then. Each costs time at every branch of a software adapter,
-        so a word that is the same all through an invocation is given as `fixed`, and follows them.
+        The first word must not be zero then. A kept word slows every branch on a software adapter,
+        so a word that never changes in an invocation is given as `fixed`, and is read at its end.
+        `explain` gets the kept words and then the fixed one.
         """
         number = len(self.probes)
         names = [f"ge__note{number}_{word}" for word in range(len(kept))]
         for name in names:
             self.edits.append(f"var<private> {name}: u32;")
         self.probes.append(explain)
-        self.details.append(f"vec3u({', '.join([*names, fixed, '0u'][:3])})")
+        padding = ["0u"] * (2 - len(names))
+        self.details.append(f"vec3u({', '.join([*names, fixed, *padding])})")
         pairs = zip(names, kept, strict=True)
         updates = " ".join(
             f"{name} = select({name}, {word}, ge__is_first);" for name, word in pairs

@@ -91,15 +91,13 @@ def _texel_number(limits: Limits) -> str:
 def _checks(rewrite: Rewrite, call: syntax.Call, limits: Limits) -> list[str]:
     checks = []
     for name, (given, limit) in limits.items():
-        explain = partial(_explain, rewrite, call, name)
-        checks.append(
-            rewrite.probe(explain, f"u32({given}) >= {limit}", ["1u", f"u32({given})", limit])
-        )
+        explain, happened = partial(_explain, rewrite, call, name), f"u32({given}) >= {limit}"
+        checks.append(rewrite.probe(explain, happened, [limit, f"u32({given})"]))
     return checks
 
 
 def _explain(rewrite: Rewrite, call: syntax.Call, limit: str, note: Note) -> Observation:
-    _, given, size = note.details
+    size, given, _ = note.details
     texture = rewrite.module.text(call.arguments[0])
     verb = "reads" if call.callee.name == "textureLoad" else "writes"
     message = (

@@ -39,7 +39,7 @@ GROUPS = {
     "Submit Write WriteTexture Read Repeat ExpectError Recover Screenshot Frames",
     "Checks and tolerances": "close close_image equal at_most at_least holds refuses all_of under "
     "ulps relative Tolerance Check",
-    "Deliberate bugs": "Bug Control",
+    "Planted bugs": "Bug Control",
     "Results for the report": "Answer Figure Picture Plot",
     "Timing variants": "Compare Variant Comparison Timing Sample Samples judge_pairs "
     "without_verdict describe_pairs clock_step",

@@ -45,7 +45,7 @@ def test_the_command_gives_a_verdict_and_leaves_nothing_on_disk(poly):
     assert snapshot(poly.parent) == before
     edit(poly / "polynomial.wgsl", *BUG)
     expect(cli(poly.parent, "check", "poly/polynomial.wgsl"), 1, "FAIL horner/values: 16384 of")
-    expect(cli(poly, "check", ".", "--case", "missing_term"), 0, "1 of 1 deliberate bugs")
+    expect(cli(poly, "check", ".", "--case", "missing_term"), 0, "1 of 1 planted bugs")
     expect(cli(poly, "check", ".", "--case", "polynomal"), 2, "Did you mean 'polynomial'")
     expect(cli(poly, "check", ".", "--backend", "wpgu"), 2, "Did you mean 'wgpu'")
     expect(cli(poly.parent, "check", "."), 2, "Name one of those inside it: poly")

@@ -10,7 +10,8 @@ from gpu_evidence.pipeline.console import Console
 from gpu_evidence.pipeline.glue import Run, backend_pattern
 
 RUN = Run(workflow, config, is_module=IS_MODULE)
-Console(workflow, is_module=IS_MODULE).install()
+CONSOLE = Console(workflow, is_module=IS_MODULE)
+CONSOLE.install()
 
 ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")
 REPORTED = [r"{file,summary\.json}", r"{file,[^/]+\.(?:png|svg)}"]
@@ -48,3 +49,4 @@ onsuccess:
 
 onerror:
     RUN.end()
+    CONSOLE.sum_up()

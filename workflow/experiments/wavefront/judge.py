@@ -101,7 +101,7 @@ def _conclusion(run: ge.Run, error: float, controls: list[ge.Control]) -> ge.Fin
         speed = "A software adapter cannot say which is faster on a GPU."
     yield ge.Answer(
         f"Scan and queue give the reference image {agreement}. {len(rejected)} of {len(controls)} "
-        f"faults are caught, {invisible} of them behind a perfect picture. {speed}"
+        f"planted bugs are caught, {invisible} of them behind a perfect picture. {speed}"
     )
 
 
@@ -181,11 +181,11 @@ def queue_ratios(timings: list[ge.Timing]) -> list[float]:
 
 
 def queue_verdict(timings: list[ge.Timing]) -> str:
-    wording = {"same": "as fast as the scan", "inconclusive": "not clearly different"}
+    wording = {"same": "as fast as the scan", "inconclusive": "too close to call"}
     verdicts = Counter(wording.get(t.verdict, t.verdict) for t in timings).most_common()
     counted = " and ".join(f"{verdict} in {count}" for verdict, count in verdicts)
     ratios = queue_ratios(timings)
-    sentence = f"Of the {len(timings)} conditions, the queue is {counted}."
+    sentence = f"The queue is {counted} of the {len(timings)} conditions."
     if ratios:
         sentence += f" It takes {min(ratios):.3f} to {max(ratios):.3f} times as long as the scan."
     return sentence

@@ -1,4 +1,4 @@
-"""A deliberate bug, declared once for the plan and for the judge."""
+"""A planted bug, declared once for the plan and for the judge."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy

@@ -14,6 +14,8 @@ from .resources import Array
 if TYPE_CHECKING:
     import matplotlib.figure
 
+    from ..timing.comparison import Comparison
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -89,7 +91,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Control:
-    """The ordinary checks, applied to the output of a deliberate bug. `Bug.control` makes one.
+    """The ordinary checks, applied to the output of a planted bug. `Bug.control` makes one.
 
     `name` is that of the bug's case, and `bug` describes the mistake. The bug is caught when every
     check named in `rejected_by` fails, every check named in `passes` passes, and every check in
@@ -111,17 +113,23 @@ class Figure:
     """A named result, which the report lists and prose can quote.
 
     `value` is a number, a string, or a list or dict of those. NumPy values are converted.
+    `meaning` is shown under its name, and is the place for the unit.
     """
 
     id: str
     value: object
+    meaning: str = ""
 
 
 @dataclass(frozen=True)
 class Answer:
-    """One sentence that answers the README's question from the data. A failed run has none."""
+    """One sentence that answers the README's question from the data. A failed run has none.
+
+    `rests_on` holds the comparisons whose times it quotes. The experiment's page shows those.
+    """
 
     text: str
+    rests_on: Sequence["Comparison"] = ()
 
 
 @dataclass(frozen=True)

@@ -141,12 +141,16 @@ class Summary(Struct, kw_only=True):
     inputs: dict[str, str] = field(default_factory=dict)
     """SHA-256 of everything that was judged, and of the judge."""
     answer: str = ""
+    answer_rests_on: list[str] = field(default_factory=list)
+    """The names of comparisons."""
     checks: list[CheckResult] = field(default_factory=list)
     controls: list[ControlResult] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     """The optional cases that did not run, each with what the adapter lacks."""
     figures: dict[str, Any] = field(default_factory=dict)
+    meanings: dict[str, str] = field(default_factory=dict)
+    """Of the figures for which the judge gave one."""
     timings: list[Timing] = field(default_factory=list)
     rankings: list[Ranking] = field(default_factory=list)
     pictures: list[PictureFile] = field(default_factory=list)

@@ -16,6 +16,7 @@ from ..evidence.summary import Remark, Summary
 from .tally import absent
 
 _REASON = "WGSL does not define the result, so another GPU may give a different one"
+_IF_ONLY_HERE = "If this check fails without strict too, look for an ordinary bug first. Otherwise:"
 
 
 def hazard_findings(
@@ -79,7 +80,9 @@ def name_suspects(summary: Summary, run: ge.Run) -> None:
         if not check.passed and check.reason != _REASON:
             lines = [f"{h.place}: a possible cause: {h.message}. {h.cure}" for h in suspects]
             advice = absent("", lines, "").detail
-            summary.checks[index] = replace(check, detail=f"{check.detail}\n{advice}")
+            summary.checks[index] = replace(
+                check, detail=f"{check.detail}\n{_IF_ONLY_HERE}\n{advice}"
+            )
             return
 
 

@@ -76,4 +76,4 @@ def coverage_check(run: ge.Run, found: Summary, own_checks: int) -> ge.Check:
             for prefix in prefixes if timed.margin else ():
                 if not any(key.startswith(prefix) for key in run.consulted):
                     gaps.append(f"nothing under {prefix} was looked at, though it was timed")
-    return absent("everything was judged", gaps, "nothing is skipped into green")
+    return absent("everything was judged", gaps, "a pass has to cover every case")

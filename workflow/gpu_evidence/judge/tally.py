@@ -67,12 +67,16 @@ class Tally:
                 ]
             case ge.Control():
                 summary.controls.append(control_result(finding))
-            case ge.Figure(name, value):
+            case ge.Figure(name, value, meaning):
                 if name in summary.figures:
                     raise ValueError(f"the figure {name!r} is yielded twice")
                 summary.figures[name] = plain(value, without_local_paths)
-            case ge.Answer(text):
-                summary.answer = text
+                if meaning:
+                    summary.meanings[name] = without_local_paths(meaning)
+            case ge.Answer(text, comparisons):
+                if not all(isinstance(each, ge.Comparison) for each in comparisons):
+                    raise TypeError("an answer rests on a list of `run[case].comparison(name)`")
+                summary.answer, summary.answer_rests_on = text, [each.name for each in comparisons]
             case Remark():
                 summary.remarks.append(finding)
             case ge.Timing():
@@ -89,7 +93,7 @@ class Tally:
         self.summary.verdict = "fail" if self.summary.failures() else "pass"
         if self.summary.verdict == "fail":
             # A judge words its answer for results that are right.
-            self.summary.answer = ""
+            self.summary.answer, self.summary.answer_rests_on = "", []
         return self.summary
 
 
@@ -109,7 +113,7 @@ def _without_paths_in_words(finding: ge.Finding | Remark) -> ge.Finding | Remark
         case ge.Picture() | ge.Plot():
             return replace(finding, caption=without_local_paths(finding.caption))
         case ge.Answer(text):
-            return ge.Answer(without_local_paths(text))
+            return replace(finding, text=without_local_paths(text))
     return finding
 
 

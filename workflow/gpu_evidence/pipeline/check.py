@@ -154,7 +154,7 @@ def _summarise(
         alone = [
             f"no check rests on {', '.join(cases)} alone: add the cases that it is held against"
         ]
-        findings = [absent("everything was judged", alone, "nothing is skipped into green")]
+        findings = [absent("everything was judged", alone, "a pass has to cover every case")]
     definition = replace(built.experiment.definition, judge=lambda *_: findings)
     experiment = replace(built.experiment, definition=definition)
     return judge_run(experiment, built.reference, base, run, timed=False, whole=False).summary

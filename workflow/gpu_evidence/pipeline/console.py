@@ -15,6 +15,7 @@ _OUR_COMMAND = "start_job.py"
 _GREETING = "Assuming unrestricted shared filesystem"
 # What Snakemake adds to every failure, though the job has said what went wrong.
 _EPILOGUES = ("Exiting because a job execution failed", "At least one job did not complete")
+_MOST_ERRORS_REPEATED = 10
 
 
 def drop_greeting() -> None:
@@ -31,6 +32,7 @@ class Console(logging.Filter):
         super().__init__()
         self._workflow, self._is_module = workflow, is_module
         self._explained: set[int] = set()
+        self._errors: list[str] = []
         self._others_failed = False
         self.has_verdict = False
         """Whether a job published a failure, as against ending in an error."""
@@ -40,6 +42,18 @@ class Console(logging.Filter):
             logger.removeFilter(Console.latest)
         Console.latest = self
         logger.addFilter(self)
+
+    def sum_up(self) -> None:
+        """Other jobs go on after an error, and their lines push it out of sight."""
+        if not self._errors or not self._workflow.is_main_process:
+            return
+        dag = self._workflow.dag
+        published = self.has_verdict or any(map(dag.finished, dag.targetjobs))
+        what = "Some experiments were not published" if published else "Nothing was published"
+        lines = [f"  {error}" for error in self._errors[:_MOST_ERRORS_REPEATED]]
+        if (more := len(self._errors) - len(lines)) > 0:
+            lines.append(f"  and {more} more")
+        print(f"{what}, because these jobs ended in an error:", *lines, sep="\n", file=sys.stderr)
 
     def filter(self, record: logging.LogRecord) -> bool:
         event, text = getattr(record, "event", None), str(record.msg)
@@ -80,6 +94,7 @@ class Console(logging.Filter):
             self._others_failed = True
             return False
         elif failure.jobid not in self._explained:
+            self._errors.append(error.partition("\n")[0] if marker else log)
             if not marker:
                 print(f"ERROR: the job for {log} ended before it was done.", file=sys.stderr)
             elif on_node:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..evidence.stored import Stored
 from ..evidence.summary import CheckResult, ControlResult, PictureFile, Remark
 from ..experiment.readme import Readme, read_readme
-from .comparisons import comparisons_in, is_timing_plot
+from .comparisons import Comparison, comparisons_in, is_timing_plot, main_comparisons
 from .failures import failures_in
 from .figures import FigureRow, figure_rows
 from .formatting import outcome
@@ -68,12 +68,11 @@ class Chapter:
     def failed_before(self) -> list[Stored]:
         return [item for item in self.stored if item.summary.failed_before]
 
-    @cached_property
-    def failures(self) -> list[list[Stored]]:
-        """Targets that fail the same checks by the same amounts stand together."""
+    def failures(self, most: int | None = None) -> list[list[Stored]]:
+        """Targets stand together if their failures, or the first `most`, are the same."""
         groups: dict[object, list[Stored]] = {}
         for item in self.failed:
-            same = tuple(failure[:3] for failure in failures_in(item.summary))
+            same = tuple(failure[:3] for failure in failures_in(item.summary)[:most])
             groups.setdefault(same, []).append(item)
         return list(groups.values())
 
@@ -140,6 +139,13 @@ class Chapter:
             item for item in self.references[:1] if item.summary.timings
         ]
 
+    def main_timings(self) -> list[tuple[Stored, list[Comparison]]]:
+        """Of the run that says most about a GPU, and of the studies that add to its answer."""
+        answering = [item for item in (self.answer, *self.studies) if item and item in self.timed]
+        first = [] if self.answer in self.timed else self.timed[:1]
+        items = first + [item for item in answering if item not in first]
+        return [(item, main_comparisons(item.summary)) for item in items]
+
     @cached_property
     def check_tables(self) -> list[tuple[str, list[CheckRow]]]:
         """Targets that face the same checks share a table."""
@@ -182,8 +188,8 @@ class Chapter:
 
 def _title_of_checks(item: Stored) -> str:
     if not item.is_run or item.record.made_by.study:
-        return f"Of {target_name(item)}"
-    return "Of the runs at full scale" if item.record.scale == "full" else "Of the runs"
+        return f"Checks of {target_name(item)}"
+    return "Checks of the full-scale runs" if item.record.scale == "full" else "Checks of each run"
 
 
 def _check_rows(items: list[Stored]) -> list[CheckRow]:

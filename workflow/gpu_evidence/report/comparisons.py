@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from ..evidence.summary import PictureFile, Rank, Ranking, Summary, Timing
 from ..timing.sentences import sentence, throughput
 
+_SHOWN_BY_DEFAULT = 2
+
 
 @dataclass
 class Comparison:
@@ -52,6 +54,13 @@ def comparisons_in(summary: Summary) -> list[Comparison]:
         found[name].timings.append(timing)
     # One that a judge worked out by itself has no samples to plot, and matters less.
     return sorted(found.values(), key=lambda comparison: not comparison.plot)
+
+
+def main_comparisons(summary: Summary) -> list[Comparison]:
+    """Those that the answer rests on, or else the first few."""
+    by_name = {comparison.name: comparison for comparison in comparisons_in(summary)}
+    named = [by_name[name] for name in summary.answer_rests_on if name in by_name]
+    return named or list(by_name.values())[:_SHOWN_BY_DEFAULT]
 
 
 def is_timing_plot(picture: PictureFile) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..evidence.summary import PictureFile, Summary
+from ..evidence.summary import NO_ERRORS, PictureFile, Summary
 from .formatting import outcome
 
 
@@ -14,6 +14,8 @@ class Failure(NamedTuple):
     place: str
     pictures: list[PictureFile]
     """Of an image: the result, the reference and their difference."""
+    is_measured: bool = False
+    """The outcome sets a value against a limit, and counts nothing."""
 
 
 def failures_in(summary: Summary) -> list[Failure]:
@@ -21,8 +23,12 @@ def failures_in(summary: Summary) -> list[Failure]:
     for check in summary.checks:
         if not check.passed:
             own = [p for p in summary.pictures if p.caption.startswith(f"{check.name}: ")]
+            name, found = check.name, outcome(check)
+            if name == NO_ERRORS:
+                name, found = "errors", f"{check.observed:,.0f} reported"
+            is_measured = check.observed is not None and not check.counts
             failures.append(
-                Failure(check.name, outcome(check), check.detail, check.reason, check.place, own)
+                Failure(name, found, check.detail, check.reason, check.place, own, is_measured)
             )
     for control in summary.controls:
         if not control.caught:

@@ -24,6 +24,7 @@ class Found(NamedTuple):
 @dataclass(frozen=True)
 class FigureRow:
     id: str
+    meaning: str
     published: PublishedFigure | None
     found: list[Found]
     more: list[Stored]
@@ -77,7 +78,9 @@ def _row(name: str, published: PublishedFigure | None, items: list[Stored]) -> F
             more += some
         else:
             found.append(Found(list(shown), who(some, items), matches))
-    return FigureRow(name, published, found, more)
+    meanings = (item.summary.meanings.get(name) for item in items)
+    meaning = published.meaning if published else next(filter(None, meanings), "")
+    return FigureRow(name, meaning, published, found, more)
 
 
 def _parts(path: str, value: Any, digits: int) -> Iterator[tuple[str, str]]:

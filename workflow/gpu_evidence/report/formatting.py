@@ -18,7 +18,8 @@ def number(value: Any, digits: int = 6) -> str:
         shown = [number(item, digits) for item in value[:_MOST_ITEMS]]
         return "[" + ", ".join(shown + ["…"] * (len(value) > _MOST_ITEMS)) + "]"
     if isinstance(value, float):
-        whole = value.is_integer() and abs(value) < 1e9
+        # "10090" reads better than "1.009e+04".
+        whole = (value.is_integer() or abs(value) >= 10**digits) and abs(value) < 1e9
         return f"{value:.0f}" if whole else f"{value:.{digits}g}"
     return "none" if value is None else str(value)
 

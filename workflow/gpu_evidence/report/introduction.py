@@ -50,6 +50,11 @@ class Introduction:
                 text += f"{filled.text[: 4 * _OPENING_LETTERS]}\n\n"
         return text
 
+    @property
+    def contact(self) -> str:
+        """Where readers may send their records."""
+        return without_comments(self.readme.sections.get("contact", ""))[:_OPENING_LETTERS].strip()
+
     def findings(self, failing: Collection[str]) -> list[Finding]:
         """The items of the section Findings, without those that the evidence does not bear out."""
         section = self.readme.sections.get("findings", "")

@@ -117,7 +117,7 @@ def check_report(summaries: Mapping[str, Summary]) -> str:
         caught = sum(control.caught for control in summary.controls)
         counts = f"{passed} of {len(summary.checks)} checks hold"
         if summary.controls:
-            counts += f", {caught} of {len(summary.controls)} deliberate bugs are caught"
+            counts += f", {caught} of {len(summary.controls)} planted bugs are caught"
         counted = "" if summary.verdict == "skipped" else f" ({counts})"
         lines.append(f"{summary.experiment} on {target}: {summary.verdict}{counted}")
         lines += _failures_in_a_check(summary, said)

@@ -94,6 +94,16 @@ def test_code_that_exits_or_hangs_ends_with_a_message(project, where, what, word
     expect(run, 2, f"tiny/experiment.py:{line_of(file, what)}: ", words)
 
 
+def test_a_run_ends_by_repeating_its_errors(project):
+    expect(cli(project, "new", "broken"), 0)
+    edit(project / "broken/experiment.py", "    x = np.arange", "    1 / 0\n    x = np.arange")
+    run = cli(project, "run", "--config", "source=.", "backends=strict", "adapter=software")
+    *_, heading, error = expect(run, 2, "Done: judge tiny on strict").splitlines()
+    assert heading == "Nothing was published, because these jobs ended in an error:"
+    assert error.startswith("  reference broken: broken/experiment.py:")
+    assert error.endswith("ZeroDivisionError: division by zero")
+
+
 def test_a_study_may_not_read_project_data_that_no_other_machine_could_follow(project):
     (project.parent / "sizes.txt").write_text("1")
     measure = "lambda _, bench: bench.save('a', 'b', len(open('..' + '/sizes.txt').read()))"

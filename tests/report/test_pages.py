@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from support import edit, reconcile, run_folder
+from support import cli, edit, expect, reconcile, run_folder, run_here
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "offline": True}
 TAG = "<script>alert(1)</script>"
@@ -19,6 +19,9 @@ What [tiny](tiny) does, and [how](docs/how.md).
 ## Findings
 - The error is <!--= TARGET/tiny/horner_error :.0e -->typed<!--/-->.
 - On Mars it is <!--= wgpu-mars/tiny/horner_error -->1<!--/-->.
+
+## Contact
+Send records to Ann, {TAG}.
 
 ## Building
 Not for the report.
@@ -61,8 +64,44 @@ def test_the_front_page_speaks_of_the_readers_work_with_numbers_from_the_evidenc
     assert 0 < float(finding.split()[3].rstrip(".")) < 1e-5
     card = page.inner_text("#tiny")
     assert all(words in card for words in ("Does Horner's rule", "rule is within", "2 runs pass"))
+    assert f"Send records to Ann, {TAG}." in page.inner_text("section:has(#send)")
     assert "Not for the report" not in page.inner_text("body")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 26)"
+
+
+def test_an_answer_leads_to_the_timing_that_it_rests_on(tmp_path, open_page):
+    expect(cli(tmp_path, "new", "tiny"), 0)
+    file = tmp_path / "tiny/experiment.py"
+    three = '[ge.Compare(name, variants) for name in ("speed", "second", "third")]'
+    edit(file, '[ge.Compare("speed", variants)]', three)
+    edit(file, 'polynomial.")', 'polynomial.", [run["polynomial"].comparison("third")])')
+    edit(file, '"horner_error", error', f'"horner_error", 12345.678, "{TAG} in ULP"')
+    edit(
+        file,
+        "    error = ",
+        "    for name in ('second', 'third'):\n"
+        "        ys = [run['polynomial'][f'{name}/{entry}/y'] for entry in results]\n"
+        "        yield ge.all_of(name, [accept(reference, y) for y in ys])\n"
+        "    error = ",
+    )
+    expect(run_here(tmp_path), 0)
+    page = open_page((tmp_path / "evidence/report/tiny.html").as_uri(), **PHONE)
+    page.get_by_role("link", name="the timing behind it").click()
+    assert page.locator(":target ~ .comparison h4").all_inner_texts() == ["polynomial/third"]
+    figures = page.inner_text("#figures ~ table")
+    assert all(words in figures for words in (f"{TAG} in ULP", "12346"))
+    assert "says nothing about a GPU" in page.inner_text("#figures + p")
+
+
+def test_targets_that_begin_to_fail_alike_stand_together_on_the_front_page(project, open_page):
+    wrong = (
+        "    for n in range(3 + (run.backend == 'chrome')):\n"
+        "        yield ge.at_most(f'wrong{n}', [2], 1, 'it is too large')\n"
+    )
+    edit(project / "tiny/experiment.py", "    error = ", f"{wrong}    error = ")
+    reconcile(project)
+    page = open_page((project / "evidence/index.html").as_uri(), **PHONE)
+    assert page.inner_text("#failures").count("wrong0: 2 > 1 (the worst value, and its limit)") == 1
 
 
 def test_without_a_readme_it_speaks_of_no_other_work(green_project):

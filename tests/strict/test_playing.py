@@ -4,6 +4,12 @@ import numpy as np
 import pytest
 
 import gpu_evidence.api as ge
+from gpu_evidence.backends.machine import find_browser
+from gpu_evidence.backends.native.adapters import NativeAdapter, choose_adapter
+from gpu_evidence.backends.native.backend import play_program
+from gpu_evidence.backends.strict.player import StrictPlayer
+from gpu_evidence.evidence.record import Adapter
+from gpu_evidence.program.compiler import compile_plan
 
 FILL = """struct Item { at: vec3f, id: u32, rest: array<u32, 37> }
     @group(0) @binding(0) var<storage, read_write> y: array<u32>;
@@ -157,3 +163,16 @@ def test_a_dispatch_starts_with_an_empty_shadow_after_that_has_grown(shader_of, 
     small, large = (ge.Dispatch(pipeline, {0: ge.Buffer(n), 1: k}, 1) for n in (8, 12 << 20))
     case, _ = play([small, large, ge.Copy(ge.Buffer(np.uint32([1])), k), small])
     assert not case.hazards
+
+
+@pytest.mark.parametrize(("software", "order"), [(True, "ab"), (False, "abba")])
+def test_an_untimed_sample_follows_the_order_for_its_kind_of_adapter(tmp_path, software, order):
+    class StandIn(NativeAdapter):
+        identity = Adapter("stand-in", software)
+
+    variants = {name: ge.Variant([ge.Clear(ge.Buffer(4))]) for name in "ab"}
+    plan = ge.Plan([ge.Case("c", [ge.Sample("s", variants, list("abba"), list("ab"))])])
+    program = compile_plan(plan, "e", "quick", tmp_path, timed=False)
+    adapter = StandIn(choose_adapter("software", find_browser()).handle)
+    run = ge.Run(*play_program(program, "strict", adapter, lambda case: None, StrictPlayer))
+    assert "".join(run["c"].samples("s").variant) == order

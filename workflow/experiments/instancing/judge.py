@@ -130,8 +130,6 @@ def _time_findings(run: ge.Run) -> ge.Findings:
     cpu_step = ge.clock_step(np.concatenate([samples.encode_ns for samples in draws.values()]))
     for clock, step in (("cpu", cpu_step), ("gpu", draws[COUNTS[-1]].clock_step_ns)):
         yield ge.Figure(f"{clock}_clock_step_ms", step and step / _NS_PER_MS)
-    if not run.record.made_by.takes_times:
-        return
     verdicts = [_verdict(run["batches"], quantity) for quantity in _QUANTITIES]
     if run.record.made_by.is_browser:
         frames = {mode: run["frames"][mode] for mode in MODES}
@@ -141,10 +139,11 @@ def _time_findings(run: ge.Run) -> ge.Findings:
             yield ge.at_least(f"frames/{mode}", intervals, 0, "time does not run backwards")
             yield ge.Figure(f"frame_interval_ms_{mode}", quantiles(intervals))
     caveat = " A software adapter says nothing about a GPU." if run.software else ""
-    yield ge.Answer(
-        f"When {COUNTS[-1]:,} draws become one, {'; '.join(verdicts)}.{caveat}",
-        rests_on=[run["batches"].comparison(quantity) for quantity in _QUANTITIES],
-    )
+    comparisons = [run["batches"].comparison(quantity) for quantity in _QUANTITIES]
+    # Strict and `check` take no times.
+    if any(comparison.timing(*MODES).ratio for comparison in comparisons):
+        answer = f"When {COUNTS[-1]:,} draws become one, {'; '.join(verdicts)}.{caveat}"
+        yield ge.Answer(answer, rests_on=comparisons)
 
 
 def _valid(name: str, samples: ge.Samples, order: list[str]) -> ge.Check:

@@ -96,12 +96,13 @@ def _conclusion(run: ge.Run, error: float, controls: list[ge.Control]) -> ge.Fin
     rejected = [names for names in failed if names]
     invisible = sum("values" not in names for names in rejected)
     agreement = f"to within {error:.1e}" if error else "exactly"
-    speed = queue_verdict(timings)
+    speed = queue_verdict(timings) if queue_ratios(timings) else "This run has no usable times."
     if run.software:
         speed = "A software adapter cannot say which is faster on a GPU."
     yield ge.Answer(
         f"Scan and queue give the reference image {agreement}. {len(rejected)} of {len(controls)} "
-        f"planted bugs are caught, {invisible} of them behind a perfect picture. {speed}"
+        f"planted bugs are caught, {invisible} of them behind a perfect picture. {speed}",
+        rests_on=[run[condition].comparison("batched") for condition in CONDITIONS],
     )
 
 

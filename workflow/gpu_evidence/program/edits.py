@@ -10,7 +10,7 @@ from .schema import Case, Creation, ExpectError, Program, Step, Time
 
 
 def without_times(program: Program) -> Program:
-    """Each compared variant runs once. A `Sample` keeps its short order, which its judge reads."""
+    """Each compared variant runs once. A `Sample` keeps its order, which its judge reads."""
     return replace(program, cases=[replace(c, steps=_untimed(c.steps)) for c in program.cases])
 
 
@@ -54,10 +54,11 @@ def _untimed(steps: list[Step]) -> list[Step]:
     untimed = []
     for step in steps:
         if isinstance(step, Time):
-            pace = Pace(list(range(len(step.variants)))) if step.batched else step.software_pace
+            once = Pace(list(range(len(step.variants))))
+            paces = (once, once) if step.batched else (step.pace, step.software_pace)
             variants = [replace(variant, probe=None) for variant in step.variants]
             step = Time(
-                step.name, step.timed, variants, pace, pace, 0, False, step.save, place=step.place
+                step.name, step.timed, variants, *paces, 0, False, step.save, place=step.place
             )
         elif isinstance(step, ExpectError):
             step = replace(step, steps=_untimed(step.steps))

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import shown
 from experiments.convergence import paths
 from experiments.convergence.checks import FULL_ANSWER, ONE_BOUNCE_ANSWER, Errors, recombined
-from experiments.shared.box_camera import faces_agree, truth, truth_for, view
+from experiments.shared.box_camera import radiance, truth, view
+from experiments.shared.box_faces import Faces
 from experiments.shared.runs import standard_error
 from experiments.shared.uniforms import Twister
 from mitsuba_box import radiance_below, square
@@ -72,12 +73,13 @@ def test_only_an_edge_pixel_may_report_its_other_face():
     reference = truth(32, 4, (924,))
     for wall_pixels in ((), range(1024)):
         reported = view(32, wall_pixels).faces
-        faces, image = truth_for(reference, reported)
-        expected = truth(32, 4, wall_pixels)
-        assert faces_agree(reported, faces).passed
-        assert image == pytest.approx(truth_for(expected, expected["faces"])[1], abs=1e-15)
+        faces, expected = Faces(reference, reported), truth(32, 4, wall_pixels)
+        image = pytest.approx(radiance(reported, expected["integral"]), abs=1e-15)
+        assert faces.check().passed
+        assert faces.true_radiance() == image
+        assert faces.radiance_of(expected["integral"]) == image
     reported[975] = reported[32]
-    assert not faces_agree(reported, truth_for(reference, reported)[0]).passed
+    assert not Faces(reference, reported).check().passed
 
 
 @pytest.mark.parametrize(("depth", "answer"), [(2, ONE_BOUNCE_ANSWER), (-1, FULL_ANSWER)])

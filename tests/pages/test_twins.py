@@ -191,6 +191,18 @@ def test_usual_judges_are_applied_whole(verdict_in_page, error):
     assert (found["notApplied"], found["mayBeMore"]) == ([], False)
 
 
+@pytest.mark.parametrize("expected", [0, 0.3, -1, np.nextafter(np.float32(1024), 0), 1024])
+def test_a_limit_in_ulps_of_a_readback_is_the_same_in_the_page(verdict_in_page, expected):
+    def judge(x, y):
+        yield ge.close("steps", x, y, ge.ulps(3), "")
+
+    y = np.full((4, 6), expected, np.float32)
+    x = np.nextafter(y, np.float32(np.inf))
+    (wanted,) = judge(x, y)
+    found = verdict_in_page(run_of({"x": x, "y": y}), exported(judge))["checks"][-1]
+    assert (found["name"], found["limit"]) == ("steps", wanted.limit)
+
+
 def choosing_judge(x, y):
     """Made-up readbacks are far from both candidates, and always nearer to the first."""
     candidates = [RIGHT, RIGHT + 100]

@@ -13,6 +13,7 @@ ELEMENTWISE = frozenset((
     "minimum", "maximum", "hypot", "floor", "ceil", "sign", "exp", "log", "log2", "sin", "cos",
     "equal", "not_equal", "less", "less_equal", "greater", "greater_equal", "isfinite", "isnan",
     "isinf", "logical_and", "logical_or", "logical_not", "bitwise_and", "bitwise_or", "bitwise_xor",
+    "ldexp",
 ))  # fmt: skip
 """NumPy's names for the functions that a page has."""
 
@@ -35,7 +36,8 @@ class Formula:
 
     read: the readback `name`. constant: `data`. gather: the input at the positions in `data`.
     join: the inputs, one after the other. cast, view: the input's values or bytes as `dtype`.
-    where: as in NumPy. sum, max, min, sort: over each run of `group` values.
+    where: as in NumPy. exponent: the second result of `frexp`.
+    sum, max, min, sort: over each run of `group` values.
     """
 
     operation: str

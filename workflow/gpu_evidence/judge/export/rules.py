@@ -139,6 +139,12 @@ def _without_nan(array: Any, *, nan: float = 0, posinf: Any = None, neginf: Any 
     return _where(np.isnan(array), nan, array)
 
 
+def _mantissa_and_exponent(array: Traced) -> tuple[Traced, Traced]:
+    """A limit in ULPs needs only the exponent."""
+    mantissa, exponent = np.frexp(array.value)
+    return Traced(mantissa, None), elementwise("exponent", exponent, array)
+
+
 def _truth(function: Callable[..., Any], operation: str, array: Any, *a: Any, **k: Any) -> Traced:
     return _reduction(function, operation, traced(array).astype(bool), *a, **k)
 
@@ -178,6 +184,7 @@ RULES |= {
     np.allclose: lambda *arguments, **options: np.all(_is_close(*arguments, **options)).item(),
     np.array_equal: _are_equal,
     np.where: _where,
+    np.frexp: _mantissa_and_exponent,
     np.nan_to_num: _without_nan,
     np.clip: lambda array, low, high: np.minimum(np.maximum(array, low), high),
 }

@@ -38,8 +38,9 @@ def test_page_previews_each_count_and_runs_the_control(page_of):
         shown.choose(page, "Mode", mode)
         lit = shown.canvas(page, "quads")[4].any(axis=-1)
         assert lit[: 512 // int(int(count) ** 0.5)].sum() == width
-    shown.press(page, "Run the control")
-    assert shown.text(page, "Control") == "63 of 64 quads have the wrong centre."
+    shown.press(page, "Run the planted bug")
+    assert shown.text(page, "Planted bug") == "63 of 64 quads have the wrong centre."
+    assert page.inner_text("#said") == "Planted bug: 63 of 64 quads have the wrong centre."
 
 
 def test_pairs_alternate_within_and_between_rounds():

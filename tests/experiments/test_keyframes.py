@@ -51,7 +51,9 @@ def test_page_interpolates_like_the_reference_and_plays(page_of):
 
     shown.press(page, "Play")
     page.wait_for_function("document.querySelector('[type=range]').value !== '500'")
+    assert page.inner_text("#said") == "Running…"
     shown.press(page, "Pause")
+    assert page.inner_text("#said") == "Paused."
     shown.press(page, "Play")
     shown.slide(page, "Time (ms)", 1500)
     assert page.get_by_role("button", name="Play").is_visible()

@@ -8,7 +8,7 @@ from experiments.raster.checks import RULE_A, RULE_B, Model, best_fit
 from experiments.raster.rasteriser import cover, render
 from experiments.raster.scene import matrices
 
-STATISTICS = "Against the CPU, with the limits of rule A"
+STATISTICS = "Against the CPU. The band is the pixels near an edge."
 HALF_PIXELS = st.integers(-4, 20).map(lambda steps: steps / 2)
 
 
@@ -32,6 +32,7 @@ def test_page_shows_four_views_and_the_broken_depth_test(page_of):
     reversed_order = shown.table(page, STATISTICS)
     shown.press(page, "Compare with the CPU")
     assert shown.table(page, STATISTICS) == reversed_order
+    assert page.inner_text("#said").endswith("all agree with the CPU.")
     assert reversed_order["wrong objects outside the band"] == "0"
     assert 0 < float(reversed_order["largest UV error"]) < RULE_A.uv
     for caption, codes in {
@@ -44,6 +45,7 @@ def test_page_shows_four_views_and_the_broken_depth_test(page_of):
 
     shown.press(page, "Break the depth test")
     assert shown.table(page, STATISTICS)["wrong objects outside the band"] == "1372"
+    assert "wrong objects outside the band: 1372" in page.inner_text("#said")
     red = (shown.picture(page, "Band in grey, wrong objects in red") == (255, 0, 0)).all(axis=-1)
     assert red.sum() > 1372
 

@@ -44,7 +44,7 @@ def test_page_twists_the_cylinder_on_the_gpu(page_of):
     assert shown.text(page, "Middle ring") == "radius 0.0000 at height 1.00"
     shown.slide(page, "Twist (degrees)", 120)
     for bug in REJECTIONS:
-        shown.choose(page, "Deliberate bug", bug)
+        shown.choose(page, "Planted bug", bug)
         height = 2 if bug == "inverse_omitted" else 1
         assert shown.text(page, "Middle ring") == f"radius 0.5000 at height {height}.00"
 

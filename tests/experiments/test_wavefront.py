@@ -40,9 +40,9 @@ def test_interleaved_order_starts_and_ends_as_published():
 def test_page_shows_the_counters_of_a_fault_and_of_the_recovery(page_of):
     page = page_of("wavefront")
     counters = page.get_by_role("figure", name="Counters")
-    page.get_by_label("Fault").select_option("stale_counter")
+    page.get_by_label("Planted bug").select_option("stale_counter")
     support.idle(page)
     assert "8203" in counters.inner_text()
-    page.get_by_role("button", name="All controls, then recovery").click()
+    page.get_by_role("button", name="All planted bugs, then none").click()
     support.idle(page)
     assert counters.inner_text().split()[-7:] == ["recovery", "8192", "0", "8192", "0", "0", "4096"]

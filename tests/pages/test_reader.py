@@ -25,7 +25,7 @@ def test_a_record_from_a_static_sub_path_imports_as_a_new_target(project, open_p
         page = open_page(f"{address}/evidence/report/tiny.html")
         page.get_by_role("link", name="Run it on your GPU").click()
         press(page, "Run")
-        assert text(page, "Verdict").startswith("Pass\nAll 7 checks hold. The deliberate bugs")
+        assert text(page, "Verdict").startswith("Pass\nAll 7 checks hold. The planted bugs")
         assert "gpu-evidence import tiny.gpurecord" in text(page, "Your record")
         assert "horner takes" in page.get_by_role("figure", name="Timings").inner_text()
         page.get_by_text("Pictures, differences and times").click()
@@ -41,7 +41,8 @@ def test_serve_shows_the_verdict_of_the_readers_own_run(served, open_page):
     page = open_page(f"{served}pages/tiny/")
     press(page, "Run")
     assert text(page, "Verdict").startswith("Pass")
-    assert "1 of 1 deliberate bugs are caught" in text(page, "Verdict")
+    assert "Races and overruns are not looked for" in text(page, "Verdict")
+    assert "1 of 1 planted bugs are caught" in text(page, "Verdict")
 
 
 LOSE_THE_DEVICE = """

@@ -9,6 +9,7 @@ export default function (page) {
       order.map((channel) => data[4 * (y * width + x) + channel]).join(", "),
     ]);
     pixels.show(["pixel", "RGBA"], rows);
+    page.log(`Read back as RGBA: ${rows.map(([at, rgba]) => `${rgba} at ${at}`).join(" and ")}.`);
   }
 
   const always = { needsDevice: false };

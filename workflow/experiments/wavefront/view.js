@@ -14,10 +14,13 @@ export default function (page) {
       rows.push([name, ...reads.counters.data]);
     }
     counters.show(["run", ...COUNTERS], rows);
+    const [last, ...counts] = rows.at(-1);
+    const listed = COUNTERS.map((counter, i) => `${counter} ${counts[i]}`).join(", ");
+    page.log(`${last === "recovery" ? "Without a planted bug" : `With ${last}`}: ${listed}.`);
   }
 
-  const fault = page.select("Fault", ["none", ...RUNS.slice(0, -1)], () => showChosen());
-  const showChosen = () => show([fault.value === "none" ? "recovery" : fault.value]);
-  page.button("All controls, then recovery", () => show(RUNS));
+  const bug = page.select("Planted bug", ["none", ...RUNS.slice(0, -1)], () => showChosen());
+  const showChosen = () => show([bug.value === "none" ? "recovery" : bug.value]);
+  page.button("All planted bugs, then none", () => show(RUNS));
   page.ready(showChosen);
 }

@@ -3,7 +3,7 @@
 import html
 from string import Template
 
-from ..evidence.layout import PAGE_CHECKS, REPORT_PAGES, reference_unit
+from ..evidence.layout import PAGE_CHECKS, REPORT, REPORT_PAGES, reference_unit
 from ..paths import LIBRARY
 from ..program.files import program_files
 from ..program.schema import Program
@@ -26,6 +26,7 @@ def page_files(program: Program, folder: ExperimentFolder | None) -> dict[str, b
         question=html.escape(without_markup(readme.question)),
         report=html.escape(f"{evidence}/{REPORT_PAGES}/{program.experiment}.html"),
         checks=html.escape(f"{evidence}/{reference}/{PAGE_CHECKS}"),
+        send=f"{evidence}/{REPORT}#send",
         view="view.js" if "view.js" in files else "",
     )
     return files | {"index.html": index.encode()} | program_files(program)

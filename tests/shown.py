@@ -39,6 +39,10 @@ def table(page, caption):
     return dict(row.split("\t")[:2] for row in rows[1:])
 
 
+def failed_names(page):
+    return _figure(page, "Failures").locator("td:first-child").all_inner_texts()
+
+
 def picture(page, caption):
     """RGB codes, as (row, column, channel)."""
     width, codes = (

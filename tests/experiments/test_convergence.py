@@ -13,6 +13,7 @@ from experiments.shared.box_faces import Faces
 from experiments.shared.runs import standard_error
 from experiments.shared.uniforms import Twister
 from mitsuba_box import radiance_below, square
+from shader_bugs import BUGS, assert_page_finds
 
 CONTROLS = {"late_hit", "no_pi", "double_count", "no_curve", "depth_2_as_full", "no_bessel_factor"}
 
@@ -67,6 +68,10 @@ def test_a_path_that_does_not_end_is_an_error():
 def test_the_identity_holds_for_any_runs_and_any_bias(runs, bias, seed):
     errors = Errors.of(Twister(seed).uniforms((runs, 4, 4, 3)), np.full((4, 4, 3), bias))
     assert recombined(errors) == pytest.approx(errors.mean_mse, rel=1e-12)
+
+
+def test_the_page_fails_a_black_reference_image(page_of):
+    assert_page_finds(page_of("convergence"), BUGS["convergence"][0])
 
 
 def test_only_an_edge_pixel_may_report_its_other_face():

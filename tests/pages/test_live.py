@@ -7,8 +7,9 @@ import pytest
 
 from gpu_evidence.backends.browser.server import serving
 from gpu_evidence.errors import SetupError
-from shown import download, press, text
-from support import edit, expect, idle, run_here
+from shader_bugs import BUGS
+from shown import download, failed_names, press, text
+from support import ROOT, edit, expect, idle, run_here
 
 FAULTY_GPU = """
 const compile = GPUDevice.prototype.createShaderModule;
@@ -32,6 +33,14 @@ GPUAdapter.prototype.requestDevice = async function (descriptor) {
   const lost = new Promise((lose) => losses.push(lose));
   return Object.defineProperty(device, "lost", { value: lost });
 };"""
+
+NAMES_IN_COLOUR = """(cells, colour) =>
+  cells.filter((cell) => getComputedStyle(cell).color === colour).map((cell) => cell.innerText)"""
+LINES_OF_EACH_WORD = """(code) => [...code.children].map((word) => {
+  const range = new Range();
+  range.selectNodeContents(word);
+  return range.getClientRects().length;
+})"""
 
 
 @pytest.fixture
@@ -72,6 +81,36 @@ def test_a_faulty_gpu_fails_on_a_phone_and_gives_its_record(visit, tmp_path, cod
     assert download(page, tmp_path / "record").startswith(b"GPUR")
     page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    checks = page.get_by_role("figure", name="Checks", exact=True)
+    red = page.locator(".verdict strong").evaluate("(title) => getComputedStyle(title).color")
+    assert checks.locator("td:first-child").evaluate_all(NAMES_IN_COLOUR, red) == failed_names(page)
+
+
+def test_a_pass_on_a_phone_says_what_it_means_and_where_the_record_goes(visit):
+    page = visit(viewport={"width": 390, "height": 800})
+    press(page, "Run")
+    assert "Races and overruns are not looked for in a browser" in text(page, "Verdict")
+    assert page.inner_text("#results").count("95% interval") == 1
+    assert "stricter test" in page.get_by_role("figure", name="Timings").inner_text()
+    command = page.get_by_role("figure", name="Your record").locator("code")
+    assert command.inner_text() == "gpu-evidence import tiny.gpurecord"
+    for width in range(200, 391, 10):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert command.evaluate(LINES_OF_EACH_WORD) == [1, 1, 1]
+    root = page.url.removesuffix("pages/tiny/")
+    page.get_by_role("link", name="send it").click()
+    assert page.url == f"{root}index.html#send"
+
+
+def test_every_bundled_shader_has_a_bug_for_its_page_to_find():
+    experiments, covered = ROOT / "workflow/experiments", set()
+    for name, bugs in BUGS.items():
+        for bug in bugs:
+            file = (experiments / name / bug.file).resolve()
+            shaders = [*experiments.glob(f"{name}/*.wgsl"), *experiments.glob("shared/*.wgsl")]
+            assert [each for each in shaders if bug.old in each.read_text()] == [file]
+            covered.add(file)
+    assert covered == set(experiments.glob("*/*.wgsl"))
 
 
 def test_without_the_checks_there_is_no_pass(visit, project):

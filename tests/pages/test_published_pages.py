@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import time
 import urllib.request
@@ -11,33 +12,12 @@ import pytest
 
 from gpu_evidence.backends.browser.server import serving
 from installs import conda_environment
+from shader_bugs import BUGS, assert_page_finds
 from shown import press, text
 from support import ROOT, idle
 
 pytestmark = pytest.mark.slow
 
-BUGS = {
-    "compaction": ("(items >> vec4u(8u)) <", "(items >> vec4u(9u)) <"),
-    "convergence": ("sqrt(u) * on_circle(v), sqrt(1.0 - u)", "u * on_circle(v), sqrt(1.0 - u * u)"),
-    "direct_light": ("LAMP_RADIANCE * bsdf_density", "1.01 * LAMP_RADIANCE * bsdf_density"),
-    "ibl": ("lighting.albedo * light", "light"),
-    "instancing": ("srgb(fragment.colour)", "fragment.colour"),
-    "keyframes": ("point + pose.w", "point - pose.w"),
-    "materials": ("ratio * cos_i - sqrt", "ratio * cos_i + sqrt"),
-    "path_tracer": ("material.values * (cos_i * INVERSE_PI)", "material.values * INVERSE_PI"),
-    "raster": ("vec4f(position, 1.0), uv)", "vec4f(position, 1.0), uv.yx)"),
-    "scheduling": ("ray.throughput * sky(", "vec3f(1.0) * sky("),
-    "skinning": ("slot.weights.x * (", "slot.weights.y * ("),
-    "spring": ("(job, state.x, state.y)", "(job, state.x, state.x)"),
-    "triangle": ("position.y, 0.5, 1.0)", "position.y, 0.5, 1.1)"),
-    "wavefront": ("WIDTH = 128u", "WIDTH = 129u"),
-}
-PLANT = """([old, bug]) => {
-  const compile = GPUDevice.prototype.createShaderModule;
-  GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
-    return compile.call(this, { ...rest, code: code.replaceAll(old, bug) });
-  };
-}"""
 SHOWN = """() => [
   document.getElementById("said").textContent,
   document.getElementById("figures").innerHTML,
@@ -65,10 +45,13 @@ def test_a_page_passes_on_a_phone_and_fails_with_a_bug_in_its_shader(host, open_
     assert page.evaluate(
         "[...document.querySelectorAll('figure')].every((f) => f.scrollWidth <= 390)"
     )
-    page.evaluate(PLANT, BUGS[name])
-    press(page, "Run")
-    assert text(page, "Verdict").startswith("Fail")
-    assert "no errors" not in page.get_by_role("figure", name="Failures").inner_text()
+    assert not re.search(r"deliberate|\bcontrols?\b", page.inner_text("main"), re.IGNORECASE)
+    assert_page_finds(page, BUGS[name][0])
+
+
+@pytest.mark.parametrize("bug", [bug for bugs in BUGS.values() for bug in bugs[1:]], ids=str)
+def test_a_page_fails_with_a_bug_in_any_other_shader(host, open_page, bug):
+    assert_page_finds(open_page(f"{host}/pages/{bug.experiment}/"), bug)
 
 
 @pytest.mark.parametrize("name", BUGS)
@@ -87,6 +70,8 @@ def test_every_control_changes_what_is_shown_beside_it(host, open_page, name):
             control.click()
         idle(page)
         assert page.evaluate(SHOWN) != before, control.evaluate("(c) => c.parentNode.innerText")
+        # That is all a reader would see of the result on a phone.
+        assert "done in" not in page.inner_text("#said")
 
 
 def test_firefox_opens_the_report_and_runs_a_page(host, tmp_path):

@@ -43,6 +43,8 @@ def test_page_shows_four_views_and_the_broken_depth_test(page_of):
     }.items():
         assert shown.picture(page, caption)[63, 34] == pytest.approx(codes, abs=1)
 
+    shown.press(page, "Compare with the CPU")
+    assert "agree with the CPU. (Once more, in " in page.inner_text("#said")
     shown.press(page, "Break the depth test")
     assert shown.table(page, STATISTICS)["wrong objects outside the band"] == "1372"
     assert "wrong objects outside the band: 1372" in page.inner_text("#said")

@@ -52,7 +52,7 @@ export default function (page) {
       ["pixel (36, 128)", pixel(36, 128)],
       ["pixel (220, 128)", pixel(220, 128)],
     ]);
-    page.log(`With ${name}, the rod's tip is off by at most ${largest.toExponential(1)}.`);
+    page.log(`With ${name}, the rod's tip is off by at most ${Number(largest.toPrecision(2))}.`);
   }
 
   // The pose follows the clock, not the count of frames. Resuming shifts the start.

@@ -13,7 +13,10 @@ export default function (page) {
   }
 
   const always = { needsDevice: false };
-  const initialise = () => page.connect({ simulateNoAdapter: noAdapter.checked });
+  const initialise = async () => {
+    await page.connect({ simulateNoAdapter: noAdapter.checked });
+    page.log("A new device has drawn the triangle.");
+  };
   page.button("Initialise or recover", initialise, always);
   page.button("Redraw and read back", redraw);
   page.button("Provoke a usage error", async () => {

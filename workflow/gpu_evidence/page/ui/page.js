@@ -244,12 +244,12 @@ export class Page {
 
   /** An action that draws the same again would seem to have done nothing. */
   async #acknowledged(label, action) {
-    const start = performance.now();
+    const [before, start] = [byId("said").textContent, performance.now()];
     this.#say(`${label}…`);
     await this.#withResultSaid(action);
-    if (!this.#hasSaid) {
-      this.#say(`${label}: done in ${(performance.now() - start).toFixed(1)} ms.`);
-    }
+    const time = `${(performance.now() - start).toFixed(1)} ms`;
+    if (!this.#hasSaid) this.#say(`${label}: done in ${time}.`);
+    else if (byId("said").textContent === before) this.#say(`${before} (Once more, in ${time}.)`);
   }
 
   /** On a phone the figures lie far below, so their texts are repeated under the controls. */

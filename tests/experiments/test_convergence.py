@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 import shown
 from experiments.convergence import paths
 from experiments.convergence.checks import FULL_ANSWER, ONE_BOUNCE_ANSWER, Errors, recombined
-from experiments.shared.box_camera import faces_agree, truth, truth_for, view
+from experiments.shared.box_camera import radiance, truth, view
+from experiments.shared.box_faces import Faces
 from experiments.shared.runs import standard_error
 from experiments.shared.uniforms import Twister
 from mitsuba_box import radiance_below, square
+from shader_bugs import BUGS, assert_page_finds
 
 CONTROLS = {"late_hit", "no_pi", "double_count", "no_curve", "depth_2_as_full", "no_bessel_factor"}
 
@@ -68,16 +70,21 @@ def test_the_identity_holds_for_any_runs_and_any_bias(runs, bias, seed):
     assert recombined(errors) == pytest.approx(errors.mean_mse, rel=1e-12)
 
 
+def test_the_page_fails_a_black_reference_image(page_of):
+    assert_page_finds(page_of("convergence"), BUGS["convergence"][0])
+
+
 def test_only_an_edge_pixel_may_report_its_other_face():
     reference = truth(32, 4, (924,))
     for wall_pixels in ((), range(1024)):
         reported = view(32, wall_pixels).faces
-        faces, image = truth_for(reference, reported)
-        expected = truth(32, 4, wall_pixels)
-        assert faces_agree(reported, faces).passed
-        assert image == pytest.approx(truth_for(expected, expected["faces"])[1], abs=1e-15)
+        faces, expected = Faces(reference, reported), truth(32, 4, wall_pixels)
+        image = pytest.approx(radiance(reported, expected["integral"]), abs=1e-15)
+        assert faces.check().passed
+        assert faces.true_radiance() == image
+        assert faces.radiance_of(expected["integral"]) == image
     reported[975] = reported[32]
-    assert not faces_agree(reported, truth_for(reference, reported)[0]).passed
+    assert not Faces(reference, reported).check().passed
 
 
 @pytest.mark.parametrize(("depth", "answer"), [(2, ONE_BOUNCE_ANSWER), (-1, FULL_ANSWER)])

@@ -45,4 +45,5 @@ def test_page_shows_the_counters_of_a_fault_and_of_the_recovery(page_of):
     assert "8203" in counters.inner_text()
     page.get_by_role("button", name="All planted bugs, then none").click()
     support.idle(page)
-    assert counters.inner_text().split()[-7:] == ["recovery", "8192", "0", "8192", "0", "0", "4096"]
+    sound = "count 8192, overflow 0, processed 8192, invalid 0, tail 0, second 4096"
+    assert counters.inner_text().rstrip().endswith(f"recovery\t{sound}")

@@ -11,11 +11,12 @@ export default function (page) {
     for (const name of names) {
       const { reads } = await page.play(name);
       image.show({ data: reads.results.data, shape: [WIDTH, WIDTH, 4] }, "linear");
-      rows.push([name, ...reads.counters.data]);
+      // In one cell, since six columns do not fit a phone.
+      const counts = COUNTERS.map((counter, i) => `${counter} ${reads.counters.data[i]}`);
+      rows.push([name, counts.join(", ")]);
     }
-    counters.show(["run", ...COUNTERS], rows);
-    const [last, ...counts] = rows.at(-1);
-    const listed = COUNTERS.map((counter, i) => `${counter} ${counts[i]}`).join(", ");
+    counters.show(["run", "counters"], rows);
+    const [last, listed] = rows.at(-1);
     page.log(`${last === "recovery" ? "Without a planted bug" : `With ${last}`}: ${listed}.`);
   }
 

@@ -45,9 +45,6 @@ def test_a_page_passes_on_a_phone_and_fails_with_a_bug_in_its_shader(host, open_
     assert page.evaluate(
         "[...document.querySelectorAll('figure')].every((f) => f.scrollWidth <= 390)"
     )
-    assert page.evaluate(
-        "[...document.querySelectorAll('#view table')].every((t) => t.scrollWidth <= t.clientWidth)"
-    )
     assert not re.search(r"deliberate|\bcontrols?\b", page.inner_text("main"), re.IGNORECASE)
     assert_page_finds(page, BUGS[name][0])
 

@@ -15,11 +15,13 @@ export default function (page) {
   async function shade(name) {
     gpu = (await page.play(name)).reads.image;
     const squares = gaps().reduce((sum, gap) => sum + gap * gap, 0);
+    const largest = page.difference(gpu, cpu);
     errors.show([name, "value"], [
-      ["largest difference from the CPU's IBL", page.difference(gpu, cpu)],
+      ["largest difference from the CPU's IBL", largest],
       ["MSE against the path picture", squares / (3 * shaded.data.filter(Boolean).length)],
     ]);
     show();
+    page.log(`The GPU's picture differs from the CPU's by at most ${largest.toExponential(1)}.`);
   }
 
   page.button("Shade", () => shade("ibl"));

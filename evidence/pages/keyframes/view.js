@@ -43,14 +43,16 @@ export default function (page) {
       const tip = tipOf(poseAt(between, 1000 * seconds));
       return Math.hypot(...mix(tip, tips.slice(3 * i), 1, -1));
     });
+    const largest = Math.max(...errors);
     page.write("pose", Float32Array.from(poseAt(between, DURATION_MS / 2)));
     const { data, shape: [, width] } = (await page.play("probe")).reads.image;
     const pixel = (x, y) => data.subarray(4 * (y * width + x)).subarray(0, 4).join(", ");
     probes.show([name, "value"], [
-      ["largest error of the nine tips", Math.max(...errors)],
+      ["largest error of the nine tips", largest],
       ["pixel (36, 128)", pixel(36, 128)],
       ["pixel (220, 128)", pixel(220, 128)],
     ]);
+    page.log(`With ${name}, the rod's tip is off by at most ${Number(largest.toPrecision(2))}.`);
   }
 
   // The pose follows the clock, not the count of frames. Resuming shifts the start.

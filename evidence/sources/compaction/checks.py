@@ -1,6 +1,7 @@
 """The checks of one audited run."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import gpu_evidence.api as ge
 
@@ -9,24 +10,48 @@ from .scene import Job
 EXACT = "integers are compared exactly"
 
 
-def flawless_audit(reference: ge.Reference, job: Job) -> list[int]:
-    """Of a job whose output has room for all that it keeps."""
-    count, *checksum = reference[job.name].tolist()
-    return [0, 0, *checksum, count, 0, 0]
+class Audit(NamedTuple):
+    """The words that `Rig.audit` reads."""
+
+    holes: int
+    strays: int
+    checksum_0: int
+    checksum_1: int
+    kept: int
+    dropped: int
+    unread: int
+
+    @property
+    def checksum(self) -> list[int]:
+        return [self.checksum_0, self.checksum_1]
+
+
+def flawless_audit(reference: ge.Reference, job: Job) -> Audit:
+    count, first, second = reference[job.name].tolist()
+    dropped = max(count - job.room, 0)
+    return Audit(
+        holes=0,
+        strays=0,
+        checksum_0=first,
+        checksum_1=second,
+        kept=count,
+        dropped=dropped,
+        unread=0,
+    )
 
 
 def audit_checks(reference: ge.Reference, job: Job, audit: ge.Array) -> Iterator[ge.Check]:
-    """`audit` holds the seven words that `Rig.audit` reads."""
-    holes, strays, *checksum, kept, dropped, unread = audit.tolist()
-    count, *expected_checksum = reference[job.name].tolist()
-    yield ge.equal("count", [kept, unread], [count, 0], EXACT)
-    yield ge.equal("overflow", dropped, max(count - job.room, 0), "all that does not fit, no more")
-    yield ge.equal("no_holes", holes, 0, "no word of the result is still poisoned")
-    yield ge.equal("no_strays", strays, 0, "every word behind the result is still poisoned")
+    seen, right = Audit(*audit.tolist()), flawless_audit(reference, job)
+    yield ge.equal("count", [seen.kept, seen.unread], [right.kept, right.unread], EXACT)
+    yield ge.equal("overflow", seen.dropped, right.dropped, "all that does not fit, no more")
+    yield ge.equal("no_holes", seen.holes, 0, "no word of the result is still poisoned")
+    yield ge.equal("no_strays", seen.strays, 0, "every word behind the result is still poisoned")
     if job.in_order:
         yield ge.equal(
-            "items", checksum, expected_checksum, "a 64-bit checksum of items and places"
+            "items", seen.checksum, right.checksum, "a 64-bit checksum of items and places"
         )
     # Without an order, which items find room in a full output is a race.
-    elif count <= job.room:
-        yield ge.equal("items", checksum, expected_checksum, "a 64-bit checksum that ignores order")
+    elif not right.dropped:
+        yield ge.equal(
+            "items", seen.checksum, right.checksum, "a 64-bit checksum that ignores order"
+        )

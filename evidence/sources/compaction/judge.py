@@ -7,7 +7,7 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from ..shared.speed import median_us, speedup
+from ..shared.speed import MEDIAN_US, median_us, speedup
 from . import scene
 from .checks import EXACT, audit_checks, flawless_audit
 from .controls import BUGS
@@ -41,8 +41,9 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     for job in timed:
         yield from ge.under(job.name, _timed(reference, job, run[job.name]))
     correctness = (
-        f"From 0 items up, the order is kept and every overflow is reported; {right} of"
-        f" {2 * repeats} repeated runs kept exactly the right items among {repeated.length:,}."
+        "At every length tried, from an empty list up, the order is kept and an overflow is"
+        f" reported. On {repeated.length:,} items, {right} of {2 * repeats} repeats kept exactly"
+        " the right ones."
     )
     yield from _speed(reference.scale, run, correctness)
 
@@ -110,18 +111,22 @@ def _speed(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Findings:
     name = timed[0].name
     headline, share, ordered_share = times[name], shares[name], ordered_shares[name]
     over_article = speedup(headline, "compact", over="atomic_per_item")
-    yield ge.Figure("ordered_share_of_copy", ordered_share)
-    yield ge.Figure("compaction_share_of_copy", share)
-    yield ge.Figure("compaction_over_atomic_per_item", over_article)
-    yield ge.Figure("ordered_share_of_copy_by_job", ordered_shares)
-    yield ge.Figure("share_of_copy_by_job", shares)
-    yield ge.Figure("median_us", median_us(headline))
-    yield ge.Figure("median_us_by_job", {name: median_us(time) for name, time in times.items()})
+    of_copy = "speed over that of a copy of as many bytes"
+    yield ge.Figure("ordered_share_of_copy", ordered_share, f"keeping the order: {of_copy}")
+    yield ge.Figure("compaction_share_of_copy", share, f"in any order: {of_copy}")
+    meaning = "in any order: speed over that of one atomic addition for each item"
+    yield ge.Figure("compaction_over_atomic_per_item", over_article, meaning)
+    yield ge.Figure("ordered_share_of_copy_by_job", ordered_shares, f"keeping the order: {of_copy}")
+    yield ge.Figure("share_of_copy_by_job", shares, f"in any order: {of_copy}")
+    yield ge.Figure("median_us", median_us(headline), MEDIAN_US)
+    by_job = {name: median_us(time) for name, time in times.items()}
+    yield ge.Figure("median_us_by_job", by_job, MEDIAN_US)
     # The quick job fits the cache, so its time is that of starting a kernel.
     if share and ordered_share and scale == "full" and not run.software:
         yield ge.Answer(
             f"{correctness} Keeping half of {timed[0].length:,} words in their order runs at"
-            f" {ordered_share:.0%} of the speed of a copy, and in any order at {share:.0%}."
+            f" {ordered_share:.0%} of the speed of a copy, and in any order at {share:.0%}.",
+            rests_on=[headline],
         )
     else:
         yield ge.Answer(f"{correctness} The speed shows only at full scale on a GPU.")

@@ -133,15 +133,20 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.equal("same_gpu", cuda_device, run.record.adapter.name, "both ran on one model")
     time = case.comparison("time")
     over_cub = speedup(time, "ordered", over="cub")
-    yield ge.Figure("ordered_over_cub", over_cub)
-    yield ge.Figure("ordered_share_of_cuda_copy", speedup(time, "ordered", over="cuda_copy"))
-    yield ge.Figure("compaction_over_cub", speedup(time, "compact", over="cub"))
-    yield ge.Figure("compaction_share_of_cuda_copy", speedup(time, "compact", over="cuda_copy"))
+    yield ge.Figure("ordered_over_cub", over_cub, "keeping the order: speed over CUB's")
+    share = speedup(time, "ordered", over="cuda_copy")
+    yield ge.Figure("ordered_share_of_cuda_copy", share, "in order: speed over CUDA's copy")
+    lead = speedup(time, "compact", over="cub")
+    yield ge.Figure("compaction_over_cub", lead, "in any order: speed over CUB's")
+    share = speedup(time, "compact", over="cuda_copy")
+    yield ge.Figure("compaction_share_of_cuda_copy", share, "in any order: speed over CUDA's copy")
     yield ge.Figure("median_us", median_us(time))
     if over_cub:
         yield ge.Answer(
-            f"On {job.length:,} words the ordered kernel is {over_cub:.2f} times as fast as CUB's"
-            " DeviceSelect::If, which also keeps the items' order."
+            f"Run in wgpu on {job.length:,} words, the ordered kernel is {over_cub:.2f} times as"
+            " fast as CUB's DeviceSelect::If, which also keeps the items' order. A browser"
+            " compiles the kernel differently, and need not reach that speed.",
+            rests_on=[time],
         )
 
 

@@ -61,7 +61,7 @@ def recombined(errors: Errors) -> float:
 
 
 def recombined_without_factor(errors: Errors) -> float:
-    """A deliberate bug."""
+    """A planted bug."""
     return errors.averaged_mse + errors.variance
 
 

@@ -1,4 +1,4 @@
-"""The deliberate bugs: one for each layer's test, one in the paths and one in the statistics."""
+"""The planted bugs: one for each layer's test, one in the paths and one in the statistics."""
 
 import numpy as np
 

@@ -7,8 +7,9 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from ..shared.box_camera import faces_agree, radiance, truth_for
-from ..shared.box_gpu import only_first_channel, probe_means, rendered
+from ..shared.box_camera import radiance
+from ..shared.box_faces import Faces
+from ..shared.box_gpu import estimates_of, faces_of, only_first_channel, probe_means
 from ..shared.box_twin import same_pixels
 from ..shared.colour import radiance_codes
 from ..shared.estimators import ESTIMATORS
@@ -98,9 +99,8 @@ def _path_figures(paths: Mapping[str, ge.Array]) -> ge.Findings:
 
 
 def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
-    grid_faces, grid = run["grid"]["faces"], run["grid"]["radiance"][..., :3]
-    expected_faces, expected = truth_for(reference, grid_faces)
-    face_checks = [faces_agree(grid_faces, expected_faces)]
+    faces, grid = Faces(reference, run["grid"]["faces"]), run["grid"]["radiance"][..., :3]
+    expected, face_checks = faces.true_radiance(), [faces.check()]
     reason = "1e-7 + 5e-5 of the value: f32 hit points, and sums that pass 93 additions"
     yield ge.close_image(
         "reference_image", grid, expected, 1e-7 + ge.relative(5e-5), reason, display=radiance_codes
@@ -109,10 +109,11 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
 
     groups = {}
     for estimator, rounds in GROUPS:
-        faces, images = rendered(run["images"], f"{estimator}/{rounds}")
-        expected_faces, expected = truth_for(reference, faces)
-        face_checks.append(faces_agree(faces, expected_faces))
-        groups[estimator, rounds] = Errors.of(images, expected)
+        saved_as = f"{estimator}/{rounds}"
+        faces = Faces(reference, faces_of(run["images"], saved_as))
+        face_checks.append(faces.check())
+        images = faces.radiance_of(estimates_of(run["images"], saved_as))
+        groups[estimator, rounds] = Errors.of(images, faces.true_radiance())
     yield ge.all_of("faces", face_checks)
     yield from (same_pixels(reference, run["images"], e, f"{e}/{ROUNDS[-1]}") for e in ESTIMATORS)
     yield checks.same_paths(run["paths"]["lanes"], reference["twin/lanes"])

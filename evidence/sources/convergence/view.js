@@ -37,10 +37,11 @@ export default function (page) {
   }
 
   async function sweep() {
-    const series = [];
+    const [series, falls] = [[], []];
     for (const [estimator, label] of ESTIMATORS.entries()) {
       const y = [];
       for (const power of DOUBLINGS) y.push(Math.log10((await render(estimator, 2 ** power)).mse));
+      falls.push(`${label} ${Math.round(10 ** (y[0] - y.at(-1)))} times`);
       const predicted = DOUBLINGS.map((power) => Math.log10(constants[estimator] / 2 ** power));
       series.push({ label, x: DOUBLINGS, y, dots: DOT_SIZES[estimator], colour: estimator });
       series.push({ x: DOUBLINGS, y: predicted, dashed: label === "mis", colour: estimator });
@@ -53,6 +54,7 @@ export default function (page) {
       xRange: [-1, 11],
       yRange: [Math.floor(Math.min(...logs) - 0.2), Math.ceil(Math.max(...logs) + 0.2)],
     });
+    page.log(`From 1 round to ${2 ** DOUBLINGS.at(-1)}, the MSE falls: ${falls.join(", ")}.`);
     plot.element.scrollIntoView({ block: "nearest" });
   }
 

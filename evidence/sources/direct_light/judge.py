@@ -8,8 +8,9 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.box import BOX, GREY, LAMP, LAMP_RADIANCE, PROBE, Square
-from ..shared.box_camera import faces_agree, radiance, truth_for, view
-from ..shared.box_gpu import only_first_channel, probe_means, rendered
+from ..shared.box_camera import radiance, view
+from ..shared.box_faces import Faces
+from ..shared.box_gpu import estimates_of, faces_of, only_first_channel, probe_means
 from ..shared.box_twin import same_pixels
 from ..shared.estimators import ESTIMATORS, IN_THE_BOX
 from ..shared.lamp_grid import lamp_integral
@@ -141,11 +142,11 @@ def _same_means(reference: ge.Reference, estimator: str, means: ge.Array) -> ge.
 
 
 def _images(reference: ge.Reference, case: ge.CaseResult) -> ge.Findings:
-    faces, images = map(np.concatenate, zip(*(rendered(case, e) for e in ESTIMATORS), strict=True))
-    expected_faces, expected = truth_for(reference, faces)
-    yield faces_agree(faces, expected_faces)
+    faces = Faces(reference, np.concatenate([faces_of(case, name) for name in ESTIMATORS]))
+    images = faces.radiance_of(np.concatenate([estimates_of(case, name) for name in ESTIMATORS]))
+    yield faces.check()
     yield from (same_pixels(reference, case, name, name) for name in ESTIMATORS)
-    yield from image_findings(reference, images, expected, zoom=1)
+    yield from image_findings(reference, images, faces.true_radiance(), zoom=1)
 
 
 def answer(reference: ge.Reference, runs: Mapping[str, ge.Array]) -> str:

@@ -1,4 +1,4 @@
-"""The deliberate bugs: two in the CPU's references and two in the shading."""
+"""The planted bugs: two in the CPU's references and two in the shading."""
 
 import gpu_evidence.api as ge
 

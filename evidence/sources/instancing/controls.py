@@ -1,4 +1,4 @@
-"""The deliberate bugs: one that parts the two modes, and one that they share."""
+"""The planted bugs: one that parts the two modes, and one that they share."""
 
 import gpu_evidence.api as ge
 

@@ -139,7 +139,11 @@ def _time_findings(run: ge.Run) -> ge.Findings:
             yield ge.at_least(f"frames/{mode}", intervals, 0, "time does not run backwards")
             yield ge.Figure(f"frame_interval_ms_{mode}", quantiles(intervals))
     caveat = " A software adapter says nothing about a GPU." if run.software else ""
-    yield ge.Answer(f"When {COUNTS[-1]:,} draws become one, {'; '.join(verdicts)}.{caveat}")
+    comparisons = [run["batches"].comparison(quantity) for quantity in _QUANTITIES]
+    # Strict and `check` take no times.
+    if any(comparison.timing(*MODES).ratio for comparison in comparisons):
+        answer = f"When {COUNTS[-1]:,} draws become one, {'; '.join(verdicts)}.{caveat}"
+        yield ge.Answer(answer, rests_on=comparisons)
 
 
 def _valid(name: str, samples: ge.Samples, order: list[str]) -> ge.Check:

@@ -6,10 +6,10 @@ export default function (page) {
   }
   const count = page.select("Quads", ["64", "1024", "4096"], preview);
   const mode = page.select("Mode", ["instanced", "individual"], preview);
-  const picture = page.picture("Every draw starts at instance 0 (deliberate bug)");
-  const outcome = page.text("Control");
+  const picture = page.picture("Every draw starts at instance 0 (planted bug)");
+  const outcome = page.text("Planted bug");
 
-  page.button("Run the control", async () => {
+  page.button("Run the planted bug", async () => {
     const image = (await page.play("first_instance_zero")).reads.individual;
     const { data: expected, shape: [side] } = page.asset("quads_64");
     const size = image.shape[0];

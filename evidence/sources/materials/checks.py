@@ -114,7 +114,7 @@ def conductor_checks(conductor: ge.Array, glass: Scattered, limits: Limits) -> I
     bend = glass.refracted[interface.MATCHED] + interface.rays(0).incident[interface.MATCHED]
     yield ge.equal("matched", [*matched, glass.fresnel[interface.MATCHED], *bend], 0, reason)
     closed_form = ((ETA - 1) ** 2 + K**2) / ((ETA + 1) ** 2 + K**2)
-    expected = [closed_form, *np.outer(glass.fresnel[interface.AT_COSINES], np.ones(3))]
+    expected = [closed_form, *glass.fresnel[interface.AT_COSINES, None] * np.ones(3)]
     reason = f"the closed form head-on, and the dielectric's F if k = 0; {limits.value.reason}"
     yield ge.close("conductor", [head_on, *as_glass], expected, limits.value.limit, reason)
 

@@ -1,4 +1,4 @@
-"""The deliberate bugs, each once as Python and once as a patch to the WGSL."""
+"""The planted bugs, each once as Python and once as a patch to the WGSL."""
 
 from collections.abc import Iterator
 

@@ -127,7 +127,8 @@ def _same_events(reference: ge.Reference, case: ge.CaseResult) -> ge.Findings:
     )
     uniforms = uniforms_from_words(EVENT_WORDS.values(stop=EVENTS_PER_WORKGROUP))
     margin = Scattered.from_table(reference["scattered"]).fresnel[UPRIGHT, None] - uniforms
-    reflects = np.unpackbits(case["first_events"], axis=1, bitorder="little").astype(bool)
+    bits = case["first_events"][..., None] & (1 << np.arange(8, dtype=np.uint8))
+    reflects = bits.reshape(margin.shape).astype(bool)
     yield ge.holds("same_events", (reflects == (margin > 0)) | (abs(margin) < EVENT_BAND), reason)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import gpu_evidence.api as ge
 
 from ..shared.colour import srgb_codes
-from ..shared.speed import median_us, speedup
+from ..shared.speed import MEDIAN_US, median_us, speedup
 from .checks import Estimate, pooled_tests, twin_checks, z_test
 from .controls import BUGS
 from .scene import CONTROL_SAMPLES, SAMPLES, SCENES, SCHEDULES, TILES, TIMED, WIDTH
@@ -78,17 +78,29 @@ def _speed(run: ge.Run, correctness: str) -> ge.Findings:
     """`correctness` is the first half of the answer."""
     times = {name: run[f"{name}-timed"].comparison("time") for name in SCENES}
     leads = {name: speedup(time, "megakernel", over="wavefront") for name, time in times.items()}
-    yield ge.Figure("megakernel_over_wavefront", leads)
-    yield ge.Figure("median_us", {name: median_us(time) for name, time in times.items()})
+    yield ge.Figure(
+        "megakernel_over_wavefront", leads, "the megakernel's speed over the wavefront's"
+    )
+    medians = {name: median_us(time) for name, time in times.items()}
+    yield ge.Figure("median_us", medians, MEDIAN_US)
     rate = times["cornell"].time("megakernel").items_per_second
     if rate and all(leads.values()) and not run.software:
         yield ge.Answer(
             f"{correctness} In the Cornell box, a scene of eight shapes, the megakernel traces"
-            f" {rate / 1e6:,.0f} million paths a second and is {leads['cornell']:.2f} times as fast"
-            f" as the wavefront; in the mixed scene, {leads['mixed']:.2f} times."
+            f" {rate / 1e6:,.0f} million paths a second. There {_winner(times['cornell'])}."
+            f" With mixed materials and longer paths, {_winner(times['mixed'])}.",
+            rests_on=list(times.values()),
         )
     else:
         yield ge.Answer(f"{correctness} Which is faster shows only on a GPU.")
+
+
+def _winner(time: ge.Comparison) -> str:
+    for faster, slower in (SCHEDULES, SCHEDULES[::-1]):
+        if time.timing(faster, slower).verdict == "slower":
+            lead = speedup(time, faster, over=slower)
+            return f"the {faster} is {lead:.2f} times as fast as the {slower}"
+    return "neither schedule is clearly faster"
 
 
 def judge_reference(reference: ge.Reference) -> ge.Findings:
@@ -103,7 +115,7 @@ def judge_reference(reference: ge.Reference) -> ge.Findings:
         )
         yield ge.Figure(f"{name}_mean", image.mean())
         yield ge.Picture(name, f"{name}: the CPU's image", partial(srgb_codes, image))
-    yield ge.Figure("segments_per_path", segments)
+    yield ge.Figure("segments_per_path", segments, "how many rays a path has on average")
     yield ge.Answer(
         f"A path has {segments['cornell']:.1f} segments on average in the Cornell box and"
         f" {segments['mixed']:.1f} in the mixed scene; the schedules' speeds show only on a GPU."

@@ -178,15 +178,18 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     if reference.scale == "full":
         reason = f"{_NO_NOISIER}; an equally good renderer fails with 1 choice of seeds in 200"
         yield ge.at_most("race/squared_error", error_ratio, 1.1, reason)
-    yield ge.Figure("squared_error_over_mitsuba", error_ratio)
+    yield ge.Figure(
+        "squared_error_over_mitsuba", error_ratio, "our mean squared error over Mitsuba's"
+    )
     time = race.comparison("time")
     lead = speedup(time, "ours", over="mitsuba")
     if reference.scale == "full" and lead:
-        yield ge.Figure("paths_over_mitsuba", lead)
+        yield ge.Figure("paths_over_mitsuba", lead, "our paths a second over Mitsuba's")
         yield ge.Figure("median_us", median_us(time))
         yield ge.Answer(
             f"On the box's eight shapes the megakernel is {lead:.1f} times as fast as Mitsuba's"
-            f" cuda_ad_rgb, a general renderer, at {error_ratio:.2f} times its mean squared error."
+            f" cuda_ad_rgb, a general renderer, at {error_ratio:.2f} times its mean squared error.",
+            rests_on=[time],
         )
     else:
         yield ge.Answer(

@@ -1,4 +1,4 @@
-"""The deliberate bugs, and what each should look like."""
+"""The planted bugs, and what each should look like."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial

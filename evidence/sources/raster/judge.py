@@ -67,7 +67,7 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     rules = list(both_rules(candidates, frame))
     yield from rules
     yield _identical("order", frames["reversed"], frame)
-    yield _identical("after_controls", frames["again"], frame)
+    yield _identical("after_planted_bugs", frames["again"], frame)
     for name in ("reversed", "again"):
         reason = (
             "the frames are rebuilt from these marks, so a word that did not change must have one"

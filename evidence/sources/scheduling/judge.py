@@ -8,7 +8,7 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from ..shared.speed import median_us, speedup
+from ..shared.speed import MEDIAN_US, median_us, speedup
 from .controls import BUGS
 from .plots import draw_map, draw_sizes
 from .scene import ARTICLE, LOSSLESS, MIRRORS, RAGGED, SCHEDULERS, SWEEP, Workload
@@ -86,13 +86,16 @@ def speed_findings(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Finding
     largest = MIRRORS[scale][-1]
     over_article = speedup(mirrors[largest], "tuned_queue", over="article_queue")
     times = {workload: median_us(time) for workload, time in (mirrors | sweep).items()}
-    yield ge.Figure("tuned_over_article_queue", over_article)
+    over_theirs = "speed over the article's queue, on the largest mirror scene"
+    yield ge.Figure("tuned_over_article_queue", over_article, f"with 16-bit state: {over_theirs}")
     lossless = speedup(mirrors[largest], LOSSLESS, over="article_queue")
-    yield ge.Figure("lossless_over_article_queue", lossless)
-    yield ge.Figure("median_us", times[largest])
-    yield ge.Figure("median_us_by_workload", {w.name: medians for w, medians in times.items()})
+    yield ge.Figure("lossless_over_article_queue", lossless, f"with f32 state: {over_theirs}")
+    yield ge.Figure("median_us", times[largest], f"{MEDIAN_US}, on the largest mirror scene")
+    by_workload = {workload.name: medians for workload, medians in times.items()}
+    yield ge.Figure("median_us_by_workload", by_workload, MEDIAN_US)
     cells = {w: cell for w, time in sweep.items() if (cell := Cell.of(time))}
-    yield ge.Figure("map", {workload.name: vars(cell) for workload, cell in cells.items()})
+    by_name = {workload.name: vars(cell) for workload, cell in cells.items()}
+    yield ge.Figure("map", by_name, "the data of the plot of the fastest schedulers")
     megakernel = speedup(mirrors[largest], "megakernel", over="article_queue")
     if run.software or not (cells and over_article and lossless and megakernel):
         yield ge.Answer(correctness)
@@ -100,22 +103,25 @@ def speed_findings(scale: ge.Scale, run: ge.Run, correctness: str) -> ge.Finding
     rule = break_even({workload: cell.queue_pays for workload, cell in cells.items()})
     wins = Counter(cell.fastest if cell.clear else "tie" for cell in cells.values())
     queue_wins = sum(cell.queue_pays for cell in cells.values())
-    yield ge.Figure("wins", dict(wins))
-    yield ge.Figure("queue_beats_megakernel", queue_wins)
+    yield ge.Figure(
+        "wins", dict(wins), "in how many synthetic workloads each is clearly the fastest"
+    )
+    yield ge.Figure("queue_beats_megakernel", queue_wins, "in so many synthetic workloads")
     answer = (
         f"On {largest.rays:,} mirror rays a tuned queue that loses no precision is {lossless:.1f}"
-        f" times as fast as the series' queue, and a plain megakernel {megakernel:.1f} times."
+        f" times as fast as the source article's, and a plain megakernel {megakernel:.1f} times."
         f" With its state rounded to 16 bits, the queue beats that megakernel on {queue_wins} of"
         f" {len(cells)} synthetic workloads and is clearly the fastest of all on"
         f" {wins['tuned_queue']}."
     )
     if rule:
-        yield ge.Figure("break_even", {"idle_rounds": rule[0], "cells_right": rule[1]})
+        meaning = "the idle work a bounce from which the queue pays, and the workloads that fit it"
+        yield ge.Figure("break_even", {"idle_rounds": rule[0], "cells_right": rule[1]}, meaning)
         answer += (
             f" It pays once finished threads would wait through about {rule[0]:.0f} rounds of"
             " arithmetic for each bounce."
         )
-    yield ge.Answer(answer)
+    yield ge.Answer(answer, rests_on=[mirrors[largest]])
     by_size = {workload.rays: times[workload] for workload in mirrors}
     yield ge.Plot("sizes", "The mirror scene: median time a frame", partial(draw_sizes, by_size))
     yield ge.Plot(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from .scene import SCHEDULERS, Workload
+from .scene import LOSSLESS, SCHEDULERS, Workload
 from .winners import Cell
 
 if TYPE_CHECKING:
@@ -53,6 +53,9 @@ def draw_sizes(medians_us: Mapping[int, Mapping[str, float | None]], figure: "Fi
         axes.loglog(
             list(medians_us), times, "o-", color=_COLOURS[name], label=name.replace("_", " ")
         )
+    rays, medians = max(medians_us.items())
+    if lossless := medians[LOSSLESS]:
+        axes.loglog(rays, lossless, "D", color="#d55e00", label="lossless queue")
     axes.set_xscale("log", base=2)
     axes.set(xlabel="rays", ylabel="µs")
     axes.legend()

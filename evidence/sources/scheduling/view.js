@@ -15,8 +15,11 @@ export default function (page) {
     const data = image.data.filter((_, index) => index % 4 < 3);
     picture.show({ data, shape: [image.shape[0], image.shape[1], 3] }, "linear");
     const words = Array.from(checksums.data.slice(0, 2));
-    checksum.show(words.map((word) => word.toString(16).padStart(8, "0")).join(""));
-    page.log(`Drawn by ${scheduler.value}${planted ? ", with the bug" : ""}.`);
+    const digits = words.map((word) => word.toString(16).padStart(8, "0")).join("");
+    checksum.show(digits);
+    page.log(
+      `Drawn by ${scheduler.value}${planted ? ", with the planted bug" : ""}: checksum ${digits}.`,
+    );
   }
 
   page.ready(draw);

@@ -84,11 +84,6 @@ def truth_for(reference: Mapping[str, ge.Array], reported: ge.Array) -> tuple[ge
     return faces, radiance(faces, integral)
 
 
-def faces_agree(reported: ge.Array, expected: ge.Array) -> ge.Check:
-    reason = "a ray that meets an edge may take either of its faces; any other has only one"
-    return ge.equal("faces", reported, expected, reason)
-
-
 def enlarged(image: ge.Array, zoom: int) -> ge.Array:
     """Radiance as 8-bit codes, with each pixel as a square of `zoom` pixels."""
     return radiance_codes(image).repeat(zoom, axis=0).repeat(zoom, axis=1)

@@ -4,8 +4,7 @@ import numpy as np
 
 import gpu_evidence.api as ge
 
-from .box import BOX, FLOOR, LAMP, MISS, PLATE, Scene
-from .box_camera import radiance
+from .box import BOX, FLOOR, LAMP, PLATE, Scene
 from .estimators import ESTIMATORS
 from .lane_sums import summed
 
@@ -64,7 +63,7 @@ def only_first_channel(name: str, sums: ge.Array) -> ge.Check:
 
 
 def render_steps(name: str, task: ge.Buffer, side: int, images: int = 1) -> list[ge.Step]:
-    """Saves images for consecutive seeds; see `rendered`."""
+    """Saves images for consecutive seeds; see `faces_of` and `estimates_of`."""
     dispatch, faces, pairs, _ = _render(task, side, images)
     return [
         dispatch,
@@ -79,10 +78,9 @@ def preview_steps(task: ge.Buffer, side: int) -> list[ge.Step]:
     return [dispatch, ge.Read("radiance", image, "float32", (side, side, 4))]
 
 
-def rendered(case: ge.CaseResult, name: str) -> tuple[ge.Array, ge.Array]:
-    """The faces and the float64 radiance of the images saved by `render_steps`."""
-    faces = case[f"{name}/faces"]
-    return faces, radiance(np.minimum(faces, MISS), estimates_of(case, name).astype(np.float64))
+def faces_of(case: ge.CaseResult, name: str) -> ge.Array:
+    """As (image, pixel)."""
+    return case[f"{name}/faces"]
 
 
 def estimates_of(case: ge.CaseResult, name: str) -> ge.Array:

@@ -1,4 +1,4 @@
-"""A deliberate bug: multiple importance sampling with both weights set to 1."""
+"""A planted bug: multiple importance sampling with both weights set to 1."""
 
 import numpy as np
 

@@ -2,6 +2,8 @@
 
 import gpu_evidence.api as ge
 
+MEDIAN_US = "the median time of one repeat, in µs"
+
 
 def speedup(comparison: ge.Comparison, variant: str, over: str) -> float | None:
     """How many times as fast `variant` is as `over`, from the paired rounds."""

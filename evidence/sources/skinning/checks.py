@@ -39,7 +39,7 @@ def errors(posed: Arrays, bind: ge.Array) -> dict[str, ge.Array]:
         "bind_pose": distance(twists[0], bind),
         "positions": distance(twists, [closed_form(bind, degrees) for degrees in TWISTS]),
         "heights": np.abs(twists[..., 2] - bind[:, 2]),
-        "radii": np.abs([radii(points) for points in twists] - formula[..., None]),
+        "radii": np.abs(np.array([radii(points) for points in twists]) - formula[..., None]),
         "end_rings": distance(twists[:, np.r_[:SPOKES, -SPOKES:0]], rigid),
         "hand": distance(posed["hand"], HAND_RESULT),
         "slot_order": distance(posed["slots_exchanged"], posed["twist_90"]),

@@ -1,4 +1,4 @@
-"""The deliberate bugs: four in what the blend is given, one in the shader and two in refusals."""
+"""The planted bugs: four in what the blend is given, one in the shader and two in refusals."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -61,7 +61,7 @@ export default function (page) {
   }
 
   const twist = page.slider("Twist (degrees)", { min: 0, max: 180, step, value: 90 }, draw);
-  const bug = page.select("Deliberate bug", BUGS, draw);
+  const bug = page.select("Planted bug", BUGS, draw);
   page.ready(draw);
 }
 

@@ -1,4 +1,4 @@
-"""The deliberate bugs: three in the integrators, and two wrong conclusions from right runs."""
+"""The planted bugs: three in the integrators, and two wrong conclusions from right runs."""
 
 from dataclasses import replace
 

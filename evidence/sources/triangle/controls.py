@@ -1,4 +1,4 @@
-"""The deliberate bugs: in the drawing, in the reading and in the use of a buffer."""
+"""The planted bugs: in the drawing, in the reading and in the use of a buffer."""
 
 import gpu_evidence.api as ge
 

@@ -54,11 +54,11 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     seen = "Only a browser can show that it is visible."
     if run.backend == "chrome":
         shown = _code_gap(run["canvas"]["screenshot"], expected)
-        seen = f"A screenshot of the page is off by at most {shown} of 255."
+        seen = f"In a screenshot of the page, none is off by more than {shown}."
     yield ge.Answer(
         f"The draw was {'refused' if run['rgba'].errors else 'accepted'}. Read back, it covers "
-        f"{covered_pixels(images['rgba']):,} pixels and is at most {gap} of 255 codes from the "
-        f"reference. {seen}"
+        f"{covered_pixels(images['rgba']):,} pixels, and no 8-bit value is off the reference by "
+        f"more than {gap}. {seen}"
     )
 
 

@@ -9,10 +9,14 @@ export default function (page) {
       order.map((channel) => data[4 * (y * width + x) + channel]).join(", "),
     ]);
     pixels.show(["pixel", "RGBA"], rows);
+    page.log(`Read back as RGBA: ${rows.map(([at, rgba]) => `${rgba} at ${at}`).join(" and ")}.`);
   }
 
   const always = { needsDevice: false };
-  const initialise = () => page.connect({ simulateNoAdapter: noAdapter.checked });
+  const initialise = async () => {
+    await page.connect({ simulateNoAdapter: noAdapter.checked });
+    page.log("A new device has drawn the triangle.");
+  };
   page.button("Initialise or recover", initialise, always);
   page.button("Redraw and read back", redraw);
   page.button("Provoke a usage error", async () => {

@@ -24,7 +24,7 @@ def judge_controls(reference: ge.Reference, run: ge.Run) -> ge.Findings:
     yield ge.Figure("counters_tail", tail.counts)
     yield ge.Figure("tail_guard_components_changed", np.count_nonzero(tail.results[RAYS:]))
     yield ge.Figure("counters_capacity_8000", readbacks["capacity_8000"].counts)
-    caption = "Control: results written by slot"
+    caption = "A planted bug: results written by slot"
     yield ge.Picture("slot_for_id", caption, lambda: display(as_image(misplaced.results)))
 
 

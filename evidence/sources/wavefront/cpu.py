@@ -26,7 +26,8 @@ def judge(reference: ge.Reference, run: ge.Run) -> ge.Findings:
             results = run[condition][f"batched/{mode}/results"]
             name = f"{condition}/{mode}/values"
             yield ge.close(name, results, reference["results"], 1e-12, "float64 rounding")
-    yield ge.Answer(f"Here both run in NumPy. {queue_verdict(batched_timings(run))}")
+    verdict = queue_verdict(batched_timings(run))
+    yield ge.Answer(f"The same two schedules, written in NumPy, were timed on the CPU. {verdict}")
 
 
 def _render(

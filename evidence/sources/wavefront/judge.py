@@ -96,12 +96,13 @@ def _conclusion(run: ge.Run, error: float, controls: list[ge.Control]) -> ge.Fin
     rejected = [names for names in failed if names]
     invisible = sum("values" not in names for names in rejected)
     agreement = f"to within {error:.1e}" if error else "exactly"
-    speed = queue_verdict(timings)
+    speed = queue_verdict(timings) if queue_ratios(timings) else "This run has no usable times."
     if run.software:
         speed = "A software adapter cannot say which is faster on a GPU."
     yield ge.Answer(
         f"Scan and queue give the reference image {agreement}. {len(rejected)} of {len(controls)} "
-        f"faults are caught, {invisible} of them behind a perfect picture. {speed}"
+        f"planted bugs are caught, {invisible} of them behind a perfect picture. {speed}",
+        rests_on=[run[condition].comparison("batched") for condition in CONDITIONS],
     )
 
 
@@ -181,11 +182,11 @@ def queue_ratios(timings: list[ge.Timing]) -> list[float]:
 
 
 def queue_verdict(timings: list[ge.Timing]) -> str:
-    wording = {"same": "as fast as the scan", "inconclusive": "not clearly different"}
+    wording = {"same": "as fast as the scan", "inconclusive": "too close to call"}
     verdicts = Counter(wording.get(t.verdict, t.verdict) for t in timings).most_common()
     counted = " and ".join(f"{verdict} in {count}" for verdict, count in verdicts)
     ratios = queue_ratios(timings)
-    sentence = f"Of the {len(timings)} conditions, the queue is {counted}."
+    sentence = f"The queue is {counted} of the {len(timings)} conditions."
     if ratios:
         sentence += f" It takes {min(ratios):.3f} to {max(ratios):.3f} times as long as the scan."
     return sentence

@@ -11,13 +11,17 @@ export default function (page) {
     for (const name of names) {
       const { reads } = await page.play(name);
       image.show({ data: reads.results.data, shape: [WIDTH, WIDTH, 4] }, "linear");
-      rows.push([name, ...reads.counters.data]);
+      // In one cell, since six columns do not fit a phone.
+      const counts = COUNTERS.map((counter, i) => `${counter} ${reads.counters.data[i]}`);
+      rows.push([name, counts.join(", ")]);
     }
-    counters.show(["run", ...COUNTERS], rows);
+    counters.show(["run", "counters"], rows);
+    const [last, listed] = rows.at(-1);
+    page.log(`${last === "recovery" ? "Without a planted bug" : `With ${last}`}: ${listed}.`);
   }
 
-  const fault = page.select("Fault", ["none", ...RUNS.slice(0, -1)], () => showChosen());
-  const showChosen = () => show([fault.value === "none" ? "recovery" : fault.value]);
-  page.button("All controls, then recovery", () => show(RUNS));
+  const bug = page.select("Planted bug", ["none", ...RUNS.slice(0, -1)], () => showChosen());
+  const showChosen = () => show([bug.value === "none" ? "recovery" : bug.value]);
+  page.button("All planted bugs, then none", () => show(RUNS));
   page.ready(showChosen);
 }

@@ -1,5 +1,7 @@
 const AUDIT = ["kept", "dropped", "holes", "stray writes"];
 
+const counted = (count) => count.toLocaleString("en");
+
 export default function (page) {
   const most = Number(page.asset("most").data[0]);
   const length = page.slider("Items", { min: 0, max: most, step: 1, value: 10007 }, run);
@@ -15,7 +17,8 @@ export default function (page) {
     table.show(AUDIT, [[kept, dropped, holes, strays].map(String)]);
     const room = cramped.checked ? "1,000" : "all";
     page.log(
-      `Compacted ${length.valueAsNumber.toLocaleString("en")} items, with room for ${room}.`,
+      `Of ${counted(length.valueAsNumber)} items, with room for ${room}: ${counted(kept)} kept, ` +
+        `${counted(dropped)} dropped, ${holes} holes and ${strays} stray writes.`,
     );
   }
 

@@ -38,6 +38,8 @@ const ELEMENTWISE = {
   bitwise_and: (a, b) => a & b,
   bitwise_or: (a, b) => a | b,
   bitwise_xor: (a, b) => a ^ b,
+  ldexp: (a, b) => a * 2 ** b,
+  exponent: exponentOf,
   where: (condition, yes, no) => condition !== 0 ? yes : no,
 };
 const REDUCTIONS = { sum: ELEMENTWISE.add, max: ELEMENTWISE.maximum, min: ELEMENTWISE.minimum };
@@ -148,6 +150,13 @@ export class Formulas {
       apply(first[i % first.length], second[i % second.length], third[i % third.length])
     );
   }
+}
+
+/** As in `frexp`. The logarithm alone may round across a power of two. */
+function exponentOf(value) {
+  const nearest = Math.round(Math.log2(Math.abs(value)));
+  if (!Number.isFinite(nearest)) return 0;
+  return Math.abs(value) < 2 ** nearest ? nearest : nearest + 1;
 }
 
 function typeFor(dtype) {

@@ -8,7 +8,7 @@ export function showResults(section, results, data) {
   const [differences, times] = [[], []];
   for (const { name, control, reads, arrays, timed } of results) {
     for (const read of reads) {
-      const caption = `${name}: ${read.name}${control ? " (deliberate bug)" : ""}`;
+      const caption = `${name}: ${read.name}${control ? " (planted bug)" : ""}`;
       const [actual, expected] = [
         arrays.get(read.name),
         read.expect && blockArray(data, read.expect),

@@ -21,6 +21,8 @@ export class Page {
   #failed = false;
   #measuring = false;
   #reconnect;
+  #textsShown = new Map();
+  #hasSaid = false;
 
   constructor(program, data) {
     this.player = new Player(program, data, (name, size) => this.#canvas(name, size));
@@ -114,11 +116,18 @@ export class Page {
   picture = (caption) => figures.picture(this.#figures(), caption);
   plot = (caption) => figures.plot(this.#figures(), caption);
   table = (caption) => figures.table(this.#figures(), caption);
-  text = (caption) => figures.text(this.#figures(), caption);
+  text = (caption) => {
+    const figure = figures.text(this.#figures(), caption);
+    const show = (value) => {
+      figure.show(value);
+      this.#textsShown.set(caption, value);
+    };
+    return { ...figure, show };
+  };
 
   /** The latest line also stands under the controls. */
   log(line) {
-    byId("said").textContent = line;
+    this.#say(line);
     byId("log").append(`${line}\n`);
     byId("log").scrollTop = byId("log").scrollHeight;
   }
@@ -139,11 +148,16 @@ export class Page {
       get running() {
         return Boolean(run);
       },
-      start: () => run || request(run = {}),
-      stop() {
+      start: () => {
+        if (run) return;
+        request(run = {});
+        this.#say("Running…");
+      },
+      stop: () => {
         if (!run) return;
         run = null;
         cancelAnimationFrame(frame);
+        this.#say("Paused.");
         onStop?.();
       },
     };
@@ -230,12 +244,26 @@ export class Page {
 
   /** An action that draws the same again would seem to have done nothing. */
   async #acknowledged(label, action) {
-    const [said, start] = [byId("said"), performance.now()];
-    const waiting = said.textContent = `${label}…`;
+    const [before, start] = [byId("said").textContent, performance.now()];
+    this.#say(`${label}…`);
+    await this.#withResultSaid(action);
+    const time = `${(performance.now() - start).toFixed(1)} ms`;
+    if (!this.#hasSaid) this.#say(`${label}: done in ${time}.`);
+    else if (byId("said").textContent === before) this.#say(`${before} (Once more, in ${time}.)`);
+  }
+
+  /** On a phone the figures lie far below, so their texts are repeated under the controls. */
+  async #withResultSaid(action) {
+    this.#hasSaid = false;
+    this.#textsShown.clear();
     await action();
-    // The action may have said something itself. A new device only clears the line.
-    if (![waiting, ""].includes(said.textContent)) return;
-    said.textContent = `${label}: done in ${(performance.now() - start).toFixed(1)} ms.`;
+    const texts = [...this.#textsShown].map(([caption, value]) => `${caption}: ${value}`);
+    if (texts.length && !this.#hasSaid) this.#say(texts.join(" · "));
+  }
+
+  #say(line) {
+    byId("said").textContent = line;
+    this.#hasSaid = true;
   }
 
   #figures() {
@@ -251,7 +279,7 @@ export class Page {
       queued = true;
       this.enqueue(() => {
         queued = false;
-        return action();
+        return this.#withResultSaid(action);
       });
     });
     const name = element("label", { htmlFor: input.id }, label);

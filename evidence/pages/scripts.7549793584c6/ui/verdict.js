@@ -4,6 +4,9 @@ import { addFigure, brief, element, folded, table, text } from "./figures.js";
 
 const TITLES = { pass: "Pass", fail: "Fail", unchecked: "No verdict" };
 const HEADER = ["check", "found", "why this limit"];
+const NO_HAZARDS = "Races and overruns are not looked for in a browser; strict mode does that.";
+const INTERVALS = "The brackets hold a 95% interval. A winner has to pass a stricter test, so an " +
+  "interval that leaves out 1 may still get no verdict.";
 
 /** `aside` says why the server gave no verdict, if there is a server. */
 export function showVerdict(parent, summary, { cases }, aside, fileName) {
@@ -15,9 +18,10 @@ export function showVerdict(parent, summary, { cases }, aside, fileName) {
       ? `${failed.length} of ${checks.length} checks fail.`
       : `All ${checks.length} checks hold.`,
     controls.length &&
-    `${controls.length - missed.length} of ${controls.length} deliberate bugs are caught.`,
+    `${controls.length - missed.length} of ${controls.length} planted bugs are caught.`,
     answer,
     notApplied && whatIsLeft(summary, cases),
+    verdict === "pass" && NO_HAZARDS,
     ...cases.filter(({ optional, unsupported }) => optional && unsupported.length).map((each) =>
       `The optional case ${each.name} did not run: it needs ${each.unsupported.join(", ")}.`
     ),
@@ -29,38 +33,48 @@ export function showVerdict(parent, summary, { cases }, aside, fileName) {
 
   const failures = [
     ...failed.map((check) => [check.name, `${found(check)}\n${check.detail ?? ""}`]),
-    ...missed.map(({ name, detail }) => [name, `This deliberate bug was missed: ${detail}`]),
+    ...missed.map(({ name, detail }) => [name, `This planted bug was missed: ${detail}`]),
   ];
-  if (failures.length) {
-    const shown = listing(parent, "Failures");
-    shown.element.classList.add("failures");
-    shown.show(HEADER.slice(0, 2), failures);
-  }
+  if (failures.length) showListing(parent, "Failures", HEADER.slice(0, 2), failures, () => true);
   for (const { name, sentence } of rankings) text(parent, name).show(`${sentence}.`);
   if (timings.length) {
     const notes = new Set(timings.map(({ note }) => note).filter(Boolean));
     const rows = timings.map(({ name, sentence }) => [name, sentence.replace(/\.?$/, ".")]);
-    listing(parent, ["Timings.", ...notes].join(" ")).show(["timing", "verdict"], rows);
+    showListing(parent, ["Timings.", INTERVALS, ...notes].join(" "), ["timing", "verdict"], rows);
   }
-  text(parent, "Your record").show(
-    "To add your GPU to the report, download the record and send it to whoever published this " +
-      `page. They judge it in full with: gpu-evidence import ${fileName}\n` +
-      "It holds the results, and the names of your GPU and your browser.",
-  );
+  addFigure(parent, "Your record", howToSend(fileName), "wide");
   const inside = folded(parent, "Every check, with its limit");
-  listing(inside, "Checks").show(HEADER, checks.map((c) => [c.name, found(c), c.reason]));
+  const all = checks.map((check) => [check.name, found(check), check.reason]);
+  showListing(inside, "Checks", HEADER, all, (row) => !checks[row].passed);
   if (notApplied?.length) text(inside, "Not applied here").show(notApplied.join(", "));
   if (controls.length) {
     const rows = controls.map(({ name, caught, bug }) => [name, caught ? "caught" : "missed", bug]);
-    listing(inside, "Deliberate bugs").show(["name", "result", "bug"], rows);
+    const isMissed = (row) => !controls[row].caught;
+    showListing(inside, "Planted bugs", ["name", "result", "bug"], rows, isMissed);
   }
 }
 
 /** A table of sentences, whose cells stand under each other on a phone. */
-function listing(parent, caption) {
+function showListing(parent, caption, header, rows, hasFailed = () => false) {
   const shown = table(parent, caption);
   shown.element.classList.add("listing");
-  return shown;
+  shown.show(header, rows);
+  shown.element.querySelectorAll("tr:has(td)")
+    .forEach((line, row) => line.classList.toggle("failed", hasFailed(row)));
+}
+
+function howToSend(fileName) {
+  // Each word is a box of its own, so that a line breaks only between them.
+  const words = ["gpu-evidence", "import", fileName].map((word) => element("span", {}, word));
+  return element(
+    "p",
+    {},
+    "To add your GPU to the report, download the record and ",
+    element("a", { href: document.body.dataset.send }, "send it to the report's publisher"),
+    ". It holds the results, and the names of your GPU and your browser. The publisher judges it " +
+      "in full with:\n",
+    element("code", { className: "command" }, ...words.flatMap((word) => [" ", word]).slice(1)),
+  );
 }
 
 function whatIsLeft({ verdict, notApplied: { length }, mayBeMore }, cases) {
@@ -71,7 +85,7 @@ function whatIsLeft({ verdict, notApplied: { length }, mayBeMore }, cases) {
   const count = mayBeMore ? `At least ${length || 1}` : length;
   return [
     count && `${count} more could not be applied in a browser.`,
-    cases.some(({ control }) => control) && "The deliberate bugs are not judged here.",
+    cases.some(({ control }) => control) && "The planted bugs are not judged here.",
   ].filter(Boolean).join(" ");
 }
 

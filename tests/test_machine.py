@@ -55,7 +55,7 @@ def test_swiftshader_in_place_of_a_gpu_is_an_error_on_every_system(monkeypatch, 
     monkeypatch.setattr(launch, "sys", SimpleNamespace(platform=platform))
     monkeypatch.setattr(adapters, "list_adapters", lambda program: gpus)
     chrome = launch.Chrome(
-        browser, "auto", launch._wants_hardware("auto", machine.working_browser())
+        browser, "auto", launch._wants_hardware("auto", machine.working_browser()), []
     )
     with pytest.raises(ge.SetupError, match="has a GPU, but Chrome took SwiftShader"):
         chrome.confirm(Adapter("SwiftShader", software=True))

@@ -24,10 +24,10 @@ def test_every_backend_passes_and_catches_every_bug(summaries_of):
         details = {check["name"]: check.get("detail") for check in summary["checks"]}
         compared = {check["name"]: check.get("out_of") for check in summary["checks"]}
         assert compared["repeated/audits"] == compared["ordered_repeated/audits"] == 20 * 7
-        assert details["ordered/items"] == "32 of 32 passed"
-        assert details["edges/items"] == "28 of 28 passed"
+        assert details["ordered/items"] == "32 of 32 parts passed"
+        assert details["edges/items"] == "28 of 28 parts passed"
         assert "compaction_share_of_copy" in summary["figures"]
-        assert "40 of 40 repeated runs kept exactly the right items" in summary["answer"]
+        assert "40 of 40 repeats kept exactly the right ones" in summary["answer"]
 
 
 def test_the_page_audits_any_length_and_reports_overflow(page_of):

@@ -18,7 +18,7 @@ def test_both_backends_meet_every_deterministic_figure(summaries_of):
     runs = [s for t, s in summaries_of("wavefront").items() if t.startswith(("chrome", "wgpu"))]
     assert len(runs) == 2
     for run in runs:
-        assert "5 of 5 faults are caught, 2 of them behind a perfect picture" in run["answer"]
+        assert "5 of 5 planted bugs are caught, 2 of them behind a perfect picture" in run["answer"]
         assert {c["name"]: c["rejected_by"] for c in run["controls"] if c["caught"]} == REJECTED_BY
         for figure in (f for f in published if f["kind"] == "deterministic"):
             ours, theirs = run["figures"][figure["id"]], figure["value"]

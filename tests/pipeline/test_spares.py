@@ -45,6 +45,10 @@ EXPERIMENT = """
     """
 
 
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
 class Project:
     """Experiments that each store a word, in a browser that counts its starts."""
 
@@ -109,7 +113,7 @@ def test_a_browser_that_has_seen_a_gpu_error_is_not_used_again(words):
     assert words.starts() == 2
 
 
-@pytest.mark.parametrize("victim", ["gpu", "browser", "driver", "worker"])
+@pytest.mark.parametrize("victim", ["gpu", *slow("browser", "driver", "worker")])
 def test_a_spare_that_has_died_is_replaced(words, victim):
     run = words.start_until_a_browser_waits()
     driver = named(words.tag, "run-driver")
@@ -135,7 +139,7 @@ def test_a_browser_is_not_used_under_other_settings(words):
     assert words.starts() == 2
 
 
-@pytest.mark.parametrize("how", KILLS)
+@pytest.mark.parametrize("how", ["kill -9 of Snakemake", *slow("kill -9 of its group", "Ctrl-C")])
 def test_a_spare_and_what_a_reference_started_end_with_the_run(words, how):
     run = words.start_until_a_browser_waits()
     KILLS[how](run)
@@ -151,7 +155,7 @@ def test_what_a_reference_started_ends_at_its_deadline(words):
     until(lambda: not tagged(words.tag), 10)
 
 
-@pytest.mark.parametrize("end", [pytest.param("deadline", marks=pytest.mark.slow), "crash"])
+@pytest.mark.parametrize("end", ["crash", *slow("deadline")])
 def test_a_spare_is_watched_like_a_new_process(words, end):
     endless = "while atomicLoad(&word) == 0u { while atomicLoad(&word) == 0u {} }"
     run = words.start_until_a_browser_waits(endless, deadline=15)
